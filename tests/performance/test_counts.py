@@ -11,7 +11,10 @@ from sqlalchemy import Engine, event
 from benchmarks import critical_path, workloads
 from stoker.cloud.connection import Connection
 from stoker.engine.walker import Walker
+from stoker.model.stack import Stack
+from stoker.model.stack_writer import JournalEntry
 from stoker.stacks import Source
+from stoker.store import Store
 from tests.report.samples import subnets_with_ports
 from tests.support.world import World, hot, ref, resource
 
@@ -225,3 +228,26 @@ def test_a_member_that_a_change_does_not_reach_costs_a_fraction_of_its_creation(
     added = {step: many[step] - few[step] for step in STEPS}
     assert added["unchanged"] < 0.15 * added["create"], added
     assert added["one change"] < 0.35 * added["create"], added
+
+
+def test_deleted_stacks_add_no_work_to_the_lookup_of_a_live_stack():
+    steps = Counter()
+
+    def count_steps(_connection, cursor, *_):
+        cursor.connection.set_progress_handler(lambda: steps.update([deleted]), 1)
+
+    for deleted in (2, 40):
+        with closing(Store("sqlite://")) as store:
+            for number in range(deleted + 1):
+                stack = Stack(f"id{number}", "web", "project", "region")
+                stack.deleted_at = 1.0 if number < deleted else None
+                with store.lock("project", "region", "web") as writer:
+                    writer.commit(JournalEntry(stack, stack_changed=True))
+            event.listen(Engine, "before_cursor_execute", count_steps)
+            try:
+                assert store.count_stacks("project", "region") == 1
+                assert len(store.stacks(name="web", project_id="project", region="region")) == 1
+                assert len(list(store.scan_stacks(project_id="project"))) == 1
+            finally:
+                event.remove(Engine, "before_cursor_execute", count_steps)
+    assert 0 < steps[40] == steps[2]

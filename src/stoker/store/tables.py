@@ -21,7 +21,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-VERSION = "0003"
+VERSION = "0004"
 
 
 def digest(text: str) -> str:
@@ -93,6 +93,8 @@ stacks = Table(
     Index("stacks_by_id", "id", unique=True),
     Index("stacks_by_name", "name"),
     Index("stacks_by_project", "project_id"),
+    Index("live_stacks_by_name", "name", "project_id", "deleted_at"),
+    Index("live_stacks_by_project", "project_id", "deleted_at"),
 )
 
 details = Table(
