@@ -205,6 +205,8 @@ WORKFLOWS = Case(
 
 QUEUES = Case(
     "queues",
+    # Keystone refuses Zaqar a second trust that expires in the same second as the first.
+    pending_reply=b"Subscription could not be created",
     optional=True,
     minimal="""
         queue: {type: OS::Zaqar::Queue}
