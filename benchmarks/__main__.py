@@ -3,7 +3,7 @@
     python -m benchmarks                         every suite, in about 25 minutes
     python -m benchmarks engine cloud=cloud:3    chosen suites, with default or given workloads
 
-`engine` and `cloud` need the lab and its Heat, with nothing else using them.
+`engine`, `cloud` and `refresh` need the lab, and the first two its Heat. Nothing else may use them.
 """
 
 import argparse
@@ -22,13 +22,15 @@ REVISIONS = {"create": "1", "unchanged": "1", "one change": "2"}
 COLUMNS = {"wall": "Wall s", "cpu": "CPU s", "mib": "MiB", "requests": "Requests", "rows": "Rows"}
 SUITES = {
     # The workloads, with the rounds of each.
-    "engine": {"chain:50": 5, "chain:200": 1, "nested:5": 5, "wide:10": 5, "wide:50": 1},
+    "engine": {"chain:50": 5, "chain:200": 3, "nested:5": 5, "wide:10": 5, "wide:50": 1},
     "cloud": {"cloud:10": 2},
+    "refresh": {"cloud:10": 3},
     "command": {"wide:1000": 5},
-    "scale": {"group:550": 3, "group:5500": 1},
+    "scale": {"group:550": 3, "group:5500": 3},
     "sandbox": {"fleet:500": 1},
     "start": {"--help": 5, "list": 5},
 }
+_COMMANDS = (commands.StokerCommand, commands.Tofu)
 
 
 class Tools(ExitStack):
@@ -54,12 +56,12 @@ class Tools(ExitStack):
 
     def for_suite(self, suite):
         match suite:
-            case "engine":
+            case "engine" | "cloud":
                 return self.services
-            case "cloud":
-                return [*self.services, commands.Tofu(self.scratch, self.auth)]
+            case "refresh":
+                return [tool(self.scratch, self.auth) for tool in _COMMANDS]
             case "command":
-                return [commands.StokerCommand(self.scratch), commands.Tofu(self.scratch)]
+                return [tool(self.scratch) for tool in _COMMANDS]
         return [commands.StokerCommand(self.scratch)]
 
 

@@ -40,18 +40,21 @@ def time_python(folder, *arguments):
 
 
 class StokerCommand:
-    """Runs against the sandbox, so use it only for workloads that need no cloud."""
+    """Without `auth` it signs in to the sandbox, for workloads that need no cloud."""
 
     name = "Stoker"
 
-    def __init__(self, scratch):
-        self._scratch = scratch
+    def __init__(self, scratch, auth=None):
+        self._scratch, self._auth = scratch, auth
 
     def prepare(self, workload):
         self._folder = Path(tempfile.mkdtemp(dir=self._scratch))
         self._state = self._folder / "state.db"
         for name, text in workloads.build(workload).items():
             (self._folder / name).write_text(text)
+        if self._auth:
+            clouds = {"clouds": {"bench": {"auth": self._auth}}}
+            (self._folder / "clouds.yaml").write_text(json.dumps(clouds))
         self._run("list")  # Creates the database, like `tofu init`.
 
     def up(self, revision):
@@ -62,13 +65,16 @@ class StokerCommand:
 
     def _step(self, *arguments):
         before = self._rows()
+        requests = self._auth and lab.RequestCounter()
         cost = self._run(*arguments)
+        cost.requests = requests and requests.count()
         after = self._rows()
         cost.rows = sum(before.get(key) != after.get(key) for key in before.keys() | after.keys())
         return cost
 
     def _run(self, *arguments):
-        return time_python(self._folder, "-m", "stoker", *arguments, "--sandbox")
+        cloud = "--os-cloud=bench" if self._auth else "--sandbox"
+        return time_python(self._folder, "-m", "stoker", *arguments, cloud)
 
     def _rows(self):
         """Hash every row. Each write uses a new nonce, so an identical rewrite also shows."""
