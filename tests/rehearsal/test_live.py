@@ -192,6 +192,26 @@ def test_a_service_that_is_never_copied_keeps_its_objects_and_attributes(world):
     assert rehearsal.ok and any("Zaqar" in kind for kind in rehearsal.not_copied)
 
 
+def test_the_port_of_a_load_balancer_that_was_not_copied_goes_with_it(world):
+    world.up(hot(LAN | {"lb": resource("OS::Octavia::LoadBalancer", vip_subnet=ref("subnet"))}))
+    world.sandbox.faults.inject(Fault.ERROR_BEFORE, path="/loadbalancers", status=403, **ALWAYS)
+    rehearsal = rehearse(world, hot({}))
+    assert rehearsal.change.outcome.ok and rehearsal.not_rehearsed == ["lb"]
+
+
+@pytest.mark.parametrize("foreign_port", [False, True])
+def test_a_share_servers_port_goes_with_its_share_network(world, foreign_port):
+    place = resource("OS::Manila::ShareNetwork", neutron_subnet=ref("subnet"))
+    share = resource("OS::Manila::Share", share_protocol="NFS", size=1, share_network=ref("place"))
+    world.up(hot(LAN | {"place": place, "share": share}))
+    if foreign_port:
+        body = {"port": {"network_id": world.ids()["net"]}}
+        world.sandbox.call("network", "POST", "/v2.0/ports", body)
+    rehearsal, verdict = compare(world, hot({}))
+    assert verdict == ("refused" if foreign_port else "ok")
+    assert ("blocked" in errors(rehearsal)) == foreign_port
+
+
 def test_a_server_that_the_listing_omits_is_not_taken_for_deleted(world):
     world.up(hot(NETWORK | SERVER))
     world.sandbox.assume("trait", "down_cell")

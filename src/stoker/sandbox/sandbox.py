@@ -5,7 +5,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -233,6 +233,13 @@ class Sandbox:
 
         with self._transaction() as world:
             release_device(world, id)
+
+    def release_service_ports(self, places: Set[str], is_kept: Callable[[str], bool]) -> None:
+        """Delete the ports on these networks and subnets whose devices were not copied."""
+        from stoker.sandbox.copying import release_service_ports
+
+        with self._transaction() as world:
+            release_service_ports(world, places, is_kept)
 
     def land_late_requests(self) -> None:
         """Run every request that a LATE fault has delayed, without further delay."""

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from typing import Any
 
 from stoker.model.cloud import Cloud
@@ -10,7 +11,7 @@ from stoker.model.errors import NotFound
 from stoker.model.instance import Instance
 from stoker.model.rehearsal import Assumption
 from stoker.model.resource import Context, Health, ResourceType
-from stoker.model.values import Value, reveal
+from stoker.model.values import Value, leaves, reveal
 from stoker.rehearsal.live import coverage
 from stoker.rehearsal.live.project_copy import ProjectCopy
 from stoker.resources import catalogue
@@ -107,7 +108,7 @@ class CopyCatalogue:
         }
         stand_ins |= {
             "create": _pretend_to_create,
-            "delete": self._release_devices,
+            "delete": partial(self._release_devices, type),
             "attribute": self._stored_attribute,
         }
         altered = copy(type)
@@ -115,9 +116,13 @@ class CopyCatalogue:
             setattr(altered, name, either(getattr(type, name), stand_in))
         return altered
 
-    def _release_devices(self, ctx: Context) -> None:
-        if ctx.physical_id:
-            self._sandbox.release_device(ctx.physical_id)
+    def _release_devices(self, type: ResourceType, ctx: Context) -> None:
+        if not ctx.physical_id:
+            return
+        self._sandbox.release_device(ctx.physical_id)
+        if type.makes_unrecorded_ports:
+            places = {leaf for leaf in leaves(dict(ctx.properties)) if isinstance(leaf, str)}
+            self._sandbox.release_service_ports(places, lambda id: ctx.peer(id) is not None)
 
     def _stored_attribute(self, ctx: Context, name: str) -> Value:
         return reveal(self._attributes.get(ctx.mark, {}).get(name))

@@ -4,6 +4,8 @@ Objects are stored directly, with no checks, because the real cloud has accepted
 that is in a pending state is stored as finished, as nothing in the sandbox would finish it.
 """
 
+from collections.abc import Callable, Set
+
 from stoker.sandbox.cinder import attachments
 from stoker.sandbox.cloud_copy import CloudCopy
 from stoker.sandbox.copying import cinder, neutron, nova, octavia, other_services, quotas
@@ -23,10 +25,25 @@ def load(world: World, copy: CloudCopy) -> None:
 
 
 def release_device(world: World, id: str) -> None:
-    for port in world["port"].where(device_id=id):
-        world.call(world.admin, "network", "DELETE", f"/v2.0/ports/{port['id']}")
+    for device_id in (id, f"lb-{id}"):
+        for port in world["port"].where(device_id=device_id):
+            _delete_port(world, port["id"])
     for attachment in world["volume_attachment"].where(instance=id):
         attachments.release(world, attachment["volume_id"], id)
+
+
+def release_service_ports(world: World, places: Set[str], is_kept: Callable[[str], bool]) -> None:
+    for port in list(world["port"]):
+        owner, device_id = port["device_owner"], port["device_id"]
+        if not owner or owner.startswith(("network:", "Octavia", "trunk:")) or is_kept(port["id"]):
+            continue
+        place = {port["network_id"], *(fixed["subnet_id"] for fixed in port["fixed_ips"])}
+        if place & places and device_id not in world["server"]:
+            _delete_port(world, port["id"])
+
+
+def _delete_port(world: World, id: str) -> None:
+    world.call(world.admin, "network", "DELETE", f"/v2.0/ports/{id}")
 
 
 def _load_account(world: World, copy: CloudCopy) -> None:

@@ -77,7 +77,7 @@ def load(world: World, copy: CloudCopy) -> None:
 
 def _put(world: World, table: str, body: Json) -> Row:
     collection = COLLECTIONS[table]
-    row: Row = {
+    row: Json = {
         name: _NEUTRAL.get(name) if field.default in (UNSET, REQUIRED) else field.default
         for name, field in collection.fields.items()
         if field.default not in (UNSET, REQUIRED) or name in _NEUTRAL
