@@ -268,3 +268,13 @@ def test_a_plan_shows_the_names_that_the_template_gave(world):
     world.up(server("m1.tiny"))
     [[flavor]] = (change.properties for change in world.plan(server("m1.small")).changes)
     assert (flavor.name, flavor.before, flavor.after) == ("flavor", "m1.tiny", "m1.small")
+
+
+@pytest.mark.parametrize("kind", ["OS::Swift::Container", "OS::Nova::KeyPair"])
+def test_an_object_whose_id_is_its_name_does_not_hide_a_network_of_that_name(world, kind):
+    network = world.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "web"}})
+    namesake = {"namesake": resource(kind, name="web")}
+    world.up(hot(namesake))
+    port = {"port": resource("OS::Neutron::Port", network="web")}
+    outputs = world.up(hot(namesake | port, {"network": attr("port", "network_id")}))
+    assert outputs["network"] == network["network"]["id"]

@@ -130,6 +130,17 @@ class Inventory:
         holders = self._holders.get(id, {}).values()
         return [holder for holder in holders if holder in self and id in _ids(holder)]
 
+    def has_object(self, kind: str, id: str) -> bool:
+        """Whether a property that names an object of this lookup kind has one of the stack's IDs.
+
+        The ID of a key pair or a container is its name, which a network may have too.
+        """
+        return any(
+            reveal(owner.properties.get("name")) != id
+            or self.type_of(owner).named_as == (kind, "name")
+            for owner in self.owners_of(id)
+        )
+
     def has_unconfirmed_write(self, instance: Instance) -> bool:
         """Whether a late write may affect the instance.
 

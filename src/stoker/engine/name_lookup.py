@@ -81,7 +81,7 @@ class NameResolver:
         self, node: Node, resolved_names: Mapping[str, str], kind: str, name: str
     ) -> Value:
         session, key, region = self._session, f"{kind}:{name}", node.scope.region
-        if session.inventory.owners_of(name) and (region, kind, name) not in self.name_index:
+        if session.inventory.has_object(kind, name) and (region, kind, name) not in self.name_index:
             return name
         if key in resolved_names:
             node.resolved_names[key] = resolved_names[key]

@@ -121,7 +121,7 @@ class Session:
             self._sharing, self._shared_views = None, {}
 
     async def lookup(self, region: str | None, kind: str, name: str) -> str:
-        if self.inventory.owners_of(name):
+        if self.inventory.has_object(kind, name):
             return name
         key = (region, kind, name)
         if key not in self.lookups:
