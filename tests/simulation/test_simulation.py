@@ -34,9 +34,13 @@ def test_seeds_that_have_found_faults(seed):
     assert simulate(seed, traits=[])
 
 
-@pytest.mark.parametrize("seed", [40095, 40299])
-def test_shared_seeds_that_have_found_faults(seed):
-    assert simulate(seed, scenario="shared")
+@pytest.mark.parametrize(
+    ("scenario", "seed"),
+    [("shared", seed) for seed in (40095, 40299)]
+    + [("single", seed) for seed in (50259, 50758, 51443)],
+)
+def test_seeds_that_have_found_faults_with_their_own_traits(scenario, seed):
+    assert simulate(seed, scenario=scenario)
 
 
 def test_a_seed_gives_the_same_trace_in_any_process():

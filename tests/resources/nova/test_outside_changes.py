@@ -3,8 +3,9 @@
 import pytest
 
 from stoker.model.errors import TemplateError
-from tests.support.compute import server
-from tests.support.world import hot, resource, source_of
+from stoker.sandbox import Fault
+from tests.support.compute import network, server
+from tests.support.world import hot, ref, resource, source_of
 
 NOVA, CINDER = "compute", "block-storage"
 
@@ -106,3 +107,14 @@ def test_an_update_removes_only_the_templates_own_labels(anywhere):
     runner.world.up(labelled("new"), repair=True)
     assert runner.server()["metadata"] == runner.volume()["metadata"] == wanted
     assert runner.world.drift() == []
+
+
+def test_a_listing_that_lags_does_not_make_a_port_look_detached(world):
+    world.up(hot(network()))
+    world.sleep(60)
+    template = hot(network() | {"server": server(networks=[{"network": ref("net")}])})
+    always = {"times": float("inf"), "seconds": 5}
+    world.sandbox.faults.inject(Fault.STALE_LISTING, service="network", path="/ports", **always)
+    world.up(template)
+    plan = world.plan(template)
+    assert plan.changes == [] and plan.drift == []

@@ -88,7 +88,8 @@ async def rearrange(ctx: Context, server: Json, before: Properties, after: Prope
         ids = await _attach_missing(ctx, server["id"], slots, after)
     await _update_kept_ports(ctx, slots, before, after)
     await server_attachments.bind(ctx, [slot.nic for slot in slots], ids)
-    del ctx.data["named"]
+    # A later step of this update may still fail, and the stored properties then lack these ports.
+    ctx.data["named"] = sorted(named)
 
 
 async def _surely_attached(ctx: Context, properties: Properties) -> list[Json]:

@@ -6,13 +6,13 @@ the ports, and the `addresses` of the ports created for the server, each with it
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import count
 
 from stoker.model.cloud import Json
-from stoker.model.errors import Gone, ResourceFailed
+from stoker.model.errors import Forbidden, Gone, ResourceFailed
 from stoker.model.instance import Intent
 from stoker.model.resource import Context
 from stoker.model.values import Properties
@@ -45,9 +45,23 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries. Later updates keep that order."""
     assert ctx.physical_id
     ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
+    if len(ports) < (len(nics(properties)) or server_nics.is_automatic(properties)):
+        ports += await _unlisted(ctx, {port["id"] for port in ports})
     matched = server_nics.match(nics(properties), ports, made_for(ctx))
     order = ctx.data.get("order") or [port["id"] for port in matched if port]
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
+
+
+async def _unlisted(ctx: Context, listed: Set[str]) -> list[Json]:
+    """A listing may lag, so Nova is asked too before a port is taken to be detached."""
+    try:
+        path = f"/servers/{ctx.physical_id}/os-interface"
+        reply = await ctx.cloud.request(api.COMPUTE, "GET", path)
+    except (Gone, Forbidden):
+        return []
+    ids = [interface["port_id"] for interface in reply.json["interfaceAttachments"]]
+    ports = [await ctx.cloud.get(neutron.PORTS, id) for id in ids if id not in listed]
+    return [port for port in ports if port and port["device_id"] == ctx.physical_id]
 
 
 async def has_lost_all(ctx: Context, properties: Properties) -> bool:
