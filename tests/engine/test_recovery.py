@@ -7,6 +7,7 @@ import pytest
 from stoker.sandbox import Fault
 from tests.simulation import oracle
 from tests.simulation.designs import Design
+from tests.support.compute import server
 from tests.support.crashes import CrashInjector, Killed
 from tests.support.world import World, hot, resource
 
@@ -107,6 +108,27 @@ def test_any_request_may_lose_its_reply_or_land_late(fault):
         if number > len(world.sandbox.requests):
             break
     assert number > 50
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "definition"),
+    [
+        ("network", "/networks$", resource("OS::Neutron::Net")),
+        ("volume", "/volumes$", resource("OS::Cinder::Volume", size=1)),
+        ("server", "/servers$", server()),
+    ],
+)
+def test_a_broken_object_whose_id_was_never_stored_is_created_again(kind, path, definition):
+    template = hot({"it": definition})
+    for moment, world in fresh_worlds():
+        world.sandbox.faults.inject(Fault.ERROR_STATE, method="POST", path=path)
+        if not world.is_killed(world.up_coroutine(template), moment):
+            break
+        world.sandbox.faults.stop()
+        world.sleep(10)
+        world.up(template, allow_data_loss=True)
+        assert [each["id"] for each in world.sandbox.inventory()[kind]] == [world.ids()["it"]]
+    assert moment > 5
 
 
 def late_network(world):

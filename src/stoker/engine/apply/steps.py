@@ -33,6 +33,7 @@ async def create(session: Session, instance: Instance, changed: Set[str] = froze
         if instance.external:
             await _confirm_external(ctx)
         else:
+            await _discard_if_broken(work)
             await work.retry(lambda: ctx.type.create(ctx))
             await _update(work, changed)
         instance.was_created, instance.attributes = True, {}
@@ -95,6 +96,19 @@ async def delete(
             instance.intents, instance.unconfirmed_at = {}, None
     await pause_at(session, instance, "post-delete")
     _remove_from_state(session, instance)
+
+
+async def _discard_if_broken(work: Work) -> None:
+    """An earlier run may have created an object without learning its ID, so no plan has read it."""
+    ctx, intent = work.ctx, work.ctx.parts.get("")
+    if not intent or intent.id or not await ctx.adopt(intent):
+        return
+    if await ctx.type.health(ctx) is Health.BROKEN:
+        work.retrying(f"removing {ctx.physical_id}, which an earlier run left broken")
+        await work.retry(lambda: ctx.type.discard(ctx, intent, intent.id or ""))
+        ctx.instance.physical_id = None
+        ctx.forget("")
+        ctx.clear_last_read()
 
 
 async def _confirm_external(ctx: InstanceContext) -> None:
