@@ -53,10 +53,12 @@ class Design:
         for _ in range(random.randint(1, 3)):
             design._mutate(random)
         design.made_valid()
-        for name, host in self.hosts.items():
-            if host["address"] and design.hosts.get(name, host)["address"] is None:
-                design.kept[host["address"]] = name
-        return design.made_valid()
+        for _ in self.hosts:  # An address that one host keeps may make another keep its own.
+            for name, host in self.hosts.items():
+                if host["address"] and design.hosts.get(name, host)["address"] is None:
+                    design.kept[host["address"]] = name
+            design.made_valid()
+        return design
 
     def _mutate(self, random):
         mutation = random.choice(["stack"] * 3 + ["host"] * 6 + ["rename"] * 2 + ["nest", "hosts"])

@@ -94,4 +94,5 @@ class NestedScenario:
             sandbox.call("network", method, f"/v2.0/ports/{self.random.choice(ids)}", body)
 
     def _paths(self, *names):
-        return sorted(path for path in self.world.ids() if path.rpartition("/")[2] in names)
+        created = (path for path, id in self.world.ids().items() if id)
+        return sorted(path for path in created if path.rpartition("/")[2] in names)
