@@ -35,17 +35,6 @@ ROUTE_CARRIERS = (
 )
 """The types whose deletion a bound floating IP blocks."""
 
-_ASSOCIATIONS = {
-    "OS::Neutron::FloatingIPAssociation": "floatingip_id",
-    "OS::Nova::FloatingIPAssociation": "floating_ip",
-    "AWS::EC2::EIPAssociation": "AllocationId",
-}
-
-
-def is_associated(floating_ip: str, peers: Peers) -> bool:
-    """Whether an association of the stack binds this floating IP."""
-    return any(peers.having(kind, name, floating_ip) for kind, name in _ASSOCIATIONS.items())
-
 
 async def address_of(ctx: Context, server: str) -> tuple[str, str]:
     if (found := await port_operations.address_of_server(ctx.cloud, server)) is None:

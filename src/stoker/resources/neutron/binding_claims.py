@@ -6,13 +6,34 @@ A floating IP may be given by ID or by address, and its target as a port or as a
 from collections.abc import Iterator
 from dataclasses import replace
 
-from stoker.model.facts import ITSELF, Claim, Peers
+from stoker.model.facts import ITSELF, Claim, Peer, Peers
 from stoker.model.values import Value
 from stoker.resources import ordering
 
 BINDING = "floating IP binding"
 TARGET = "floating IP target"
 _FORWARDING = "port forwarding"
+_ASSOCIATIONS = {
+    "OS::Neutron::FloatingIPAssociation": "floatingip_id",
+    "OS::Nova::FloatingIPAssociation": "floating_ip",
+    "AWS::EC2::EIPAssociation": "AllocationId",
+}
+_TARGET_PROPERTIES = ("port_id", "server_id", "NetworkInterfaceId", "InstanceId")
+
+
+def associations(floating_ip: str, peers: Peers) -> list[Peer]:
+    """The stack's associations that name this floating IP."""
+    return [
+        peer
+        for kind, name in _ASSOCIATIONS.items()
+        for peer in peers.having(kind, name, floating_ip)
+    ]
+
+
+def is_bound_by_stack(floating_ip: str, peers: Peers) -> bool:
+    """Whether the floating IP's own resource, or an association, now gives it a target."""
+    binders = filter(None, [peers.get(floating_ip), *associations(floating_ip, peers)])
+    return any(peer.properties.get(name) for peer in binders for name in _TARGET_PROPERTIES)
 
 
 def binding(floating_ip: Value, peers: Peers) -> Claim:

@@ -19,7 +19,7 @@ from stoker.resources.neutron import (
     port_operations,
     routing,
 )
-from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of, is_associated
+from stoker.resources.neutron.association import ROUTE_CARRIERS, address_of
 from stoker.resources.neutron.base import NeutronType
 
 _BINDING = frozenset({"port_id", "fixed_ip_address"})
@@ -112,7 +112,7 @@ class FloatingIP(FloatingIPBase):
 
     def wanted(self, ctx: Context) -> Properties:
         wanted = super().wanted(ctx)
-        if "port_id" in wanted and is_associated(self.object_id(ctx), ctx.peers):
+        if "port_id" in wanted and binding_claims.associations(self.object_id(ctx), ctx.peers):
             # The association is applied later, so the association decides the binding.
             return {name: value for name, value in wanted.items() if name not in _BINDING}
         return wanted

@@ -7,6 +7,7 @@ from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Blocker, Forbidden, Gone, InUse
 from stoker.model.resource import Context
 from stoker.resources.neutron import api
+from stoker.resources.neutron.binding_claims import is_bound_by_stack
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS, has_compute_owner
 from stoker.resources.nova import api as nova
 
@@ -32,6 +33,8 @@ async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] 
         floating_ip["id"] for floating_ip in bound if floating_ip["fixed_ip_address"] not in kept
     ]:
         ctx.data["parked"] = sorted({*ctx.data.get("parked", ()), *leaving})
+        managed = (id for id in leaving if is_bound_by_stack(id, ctx.peers))
+        ctx.data["parked_for_stack"] = sorted({*ctx.data.get("parked_for_stack", ()), *managed})
         for id in leaving:
             await api.put(ctx.cloud, api.FLOATING_IPS, id, {"port_id": None})
 
@@ -43,9 +46,18 @@ async def restore_floating_ips(ctx: Context, port: Json) -> None:
     free = await _without_floating_ips(ctx.cloud, port, free)
     for id in ctx.data["parked"]:
         found = await ctx.cloud.get(api.FLOATING_IPS, id)
-        if free and found and found["port_id"] is None:
+        if free and found and found["port_id"] is None and not _is_given_up(ctx, id):
             await bind(ctx.cloud, id, port["id"], free.pop(0))
+            if _is_given_up(ctx, id):  # That happened while the request was under way.
+                await unbind(ctx.cloud, id, port["id"])
     del ctx.data["parked"]
+    ctx.data.pop("parked_for_stack", None)
+
+
+def _is_given_up(ctx: Context, floating_ip: str) -> bool:
+    """Whether the resource that had bound a parked floating IP has since unbound it."""
+    was_bound = floating_ip in ctx.data.get("parked_for_stack", ())
+    return was_bound and not is_bound_by_stack(floating_ip, ctx.peers)
 
 
 async def free_addresses(cloud: Cloud, port: Json) -> list[str]:
