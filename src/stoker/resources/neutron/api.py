@@ -58,6 +58,14 @@ async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
     ]
 
 
+async def current_subnets(cloud: Cloud, network_id: str) -> list[Json]:
+    """A listing may lag behind a subnet's replacement, so the network says which subnets exist."""
+    listed = {each["id"]: each for each in await having(cloud, SUBNETS, network_id=network_id)}
+    ids = (await cloud.get(NETWORKS, network_id) or {}).get("subnets", ())
+    unlisted = [await cloud.get(SUBNETS, id) for id in ids if id not in listed]
+    return [*(listed[id] for id in listed if id in ids), *filter(None, unlisted)]
+
+
 async def ports_on(cloud: Cloud, subnet_id: str) -> list[Json]:
     """The ports with an address on this subnet."""
     listed = await cloud.list(PORTS, {"fixed_ips": f"subnet_id={subnet_id}"})

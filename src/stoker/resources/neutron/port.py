@@ -295,7 +295,7 @@ def _keeping(held: list[Json], wanted: list[Json]) -> list[Json]:
 
 async def _any_addresses(ctx: Context, network: str) -> list[Json]:
     """What Neutron gives a new port: an address on one subnet of each IP version."""
-    subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=network)
+    subnets = await api.current_subnets(ctx.cloud, network)
     # The stack's subnets and the newest sort last and win, as a replaced subnet will be deleted.
     subnets.sort(key=lambda each: (_is_current(ctx, each["id"]), each.get("created_at", "")))
     chosen = {s["id"] if is_self_assigned(s) else s["ip_version"]: s["id"] for s in subnets}
