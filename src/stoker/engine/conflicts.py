@@ -14,7 +14,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import Generic, TypeVar
 
 from stoker.engine.claims import ClaimReader
-from stoker.engine.decide import Decision, changed_properties
+from stoker.engine.decide import Decision, changed_properties, has_begun
 from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
@@ -229,7 +229,8 @@ class _Search:
         peer, after = self._inventory.peer(instance), []
         ranges = [claim for claim in self._claims(instance, properties) if is_range(claim)]
         for dependant in self._order.dependants_of(instance):
-            unaffected = dependant.external or self._is_outside(dependant, ranges, peer)
+            has_object = not dependant.external and (dependant.was_created or has_begun(dependant))
+            unaffected = not has_object or self._is_outside(dependant, ranges, peer)
             if dependant.uid not in self._deleting and not unaffected:
                 self._let_go(dependant, peer)
             if move := self._latest.get(dependant.uid):

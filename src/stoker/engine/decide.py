@@ -161,7 +161,7 @@ async def _examine(
     if instance.is_no_op:
         replaced = instance.tainted or instance.uid in diff_options.to_replace
         return Decision(note="it was a no-op in Heat") if replaced else Decision(instance)
-    if not instance.was_created and not _has_begun(instance):
+    if not instance.was_created and not has_begun(instance):
         return Decision(instance)
 
     before, after = plain(node.type, instance.properties), node.plain_properties
@@ -238,7 +238,8 @@ async def _inspect(
         decision.note = f"continues from {instance.state}"
 
 
-def _has_begun(instance: Instance) -> bool:
+def has_begun(instance: Instance) -> bool:
+    """Whether an unfinished creation may have changed anything in the cloud."""
     sent = any(intent.id or intent.unanswered for intent in instance.intents.values())
     return sent or bool(instance.data) or (bool(instance.physical_id) and not instance.external)
 
