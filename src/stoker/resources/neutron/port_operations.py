@@ -1,5 +1,6 @@
 """Operations on ports and floating IPs that the Neutron, Nova and Octavia types share."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,6 +11,8 @@ from stoker.resources.neutron import api
 from stoker.resources.neutron.binding_claims import is_bound_by_stack
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS, has_compute_owner
 from stoker.resources.nova import api as nova
+
+_LISTING_LAG_SECONDS = 1.0
 
 
 async def bind(cloud: Cloud, floating_ip: str, port: str, address: str | None = None) -> Json:
@@ -82,7 +85,17 @@ async def _without_floating_ips(cloud: Cloud, port: Json, addresses: list[str]) 
 
 
 async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
-    """The port's IPv4 addresses on subnets that have a router."""
+    """The port's IPv4 addresses on subnets that have a router.
+
+    A listing may lag, and its answer can leave a floating IP unbound, so "none" is checked again.
+    """
+    if addresses := await _listed_as_routed(cloud, port):
+        return addresses
+    await asyncio.sleep(_LISTING_LAG_SECONDS)
+    return await _listed_as_routed(cloud, port)
+
+
+async def _listed_as_routed(cloud: Cloud, port: Json) -> list[str]:
     if not (
         addresses := [fixed_ip for fixed_ip in port["fixed_ips"] if "." in fixed_ip["ip_address"]]
     ):

@@ -9,14 +9,8 @@ from stoker.model.facts import Peers
 from stoker.model.resource import Context
 from stoker.model.values import leaves
 from stoker.resources.compare import is_within, satisfies
-from stoker.resources.neutron import addons, api, blockers, port_operations
+from stoker.resources.neutron import addons, api, binding_claims, blockers, port_operations
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
-
-_BINDERS = (
-    ("OS::Neutron::FloatingIPAssociation", "floatingip_id"),
-    ("OS::Nova::FloatingIPAssociation", "floating_ip"),
-    ("AWS::EC2::EIPAssociation", "AllocationId"),
-)
 
 
 async def interfaces(cloud: Cloud, router: str) -> list[Json]:
@@ -160,8 +154,7 @@ async def restore_bindings(ctx: Context, router_data: Json, network: str) -> Non
 def is_wanted(peers: Peers, floating_ip: str, port: Json) -> bool:
     """Whether any resource joins this floating IP to the port, or to the port's server."""
     holders = {port["id"], port["device_id"]} - {""}
-    binders = [peers.get(floating_ip)]
-    binders += [peer for kind, name in _BINDERS for peer in peers.having(kind, name, floating_ip)]
+    binders = [peers.get(floating_ip), *binding_claims.associations(floating_ip, peers)]
     if any(binder and not holders.isdisjoint(leaves(binder.properties)) for binder in binders):
         return True
     server = peers.get(port["device_id"])
