@@ -208,7 +208,8 @@ class Traversal:
         scope = Scope(node.path, frame, identity, region, deadline)
         scope.lineage = f"{node.scope.lineage} {node.definition.type} {frame.bindings.file}"
         scope.hold(expansion, node.properties)
-        if made and self.can_skip(scope, made):
+        scope.is_temporary = node.scope.is_temporary or node.is_temporary_member
+        if made and not scope.is_temporary and self.can_skip(scope, made):
             self._skip(scope, made)
         else:
             frame.open()

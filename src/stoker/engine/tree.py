@@ -47,6 +47,8 @@ class Scope:
     output_reads: Reads | None = None
     has_changes: bool = False
     """This run changed the scope, so its outputs must read volatile attributes again."""
+    is_temporary: bool = False
+    """It is, or is inside, a member that is deleted when a rolling update ends."""
     has_secret_template: bool = False
     """The template's text was built from a secret, so the values in it have no secret marks."""
 
@@ -118,6 +120,10 @@ class Node(Readable):
         self.is_scope = isinstance(self.type, ScopeType)
         self.first = START, self.path
         self.last = (END, self.path) if self.is_scope else self.first
+
+    @property
+    def is_temporary_member(self) -> bool:
+        return self.scope.group is not None and self.definition.name in self.scope.group.temporary
 
     @property
     def update_policy(self) -> Properties | None:

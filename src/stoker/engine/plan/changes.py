@@ -75,7 +75,7 @@ def describe(
     may_keep = Harm.NEW_ADDRESS in change.harms and not decision.differences
     if old and may_keep and _keeps_addresses(node, old, inventory):
         change.harms.remove(Harm.NEW_ADDRESS)
-    if node.scope.group and node.definition.name in node.scope.group.temporary:
+    if node.is_temporary_member:
         change.note = "this extra member is deleted when the rolling update ends"
     return change
 

@@ -272,8 +272,7 @@ class _Planner:
         temporary = {
             path
             for path, node in nodes.items()
-            if node.scope.group
-            and node.definition.name in node.scope.group.temporary
+            if node.is_temporary_member
             and (selected is None or (START, node.scope.path) in selected)
         }
         return [
