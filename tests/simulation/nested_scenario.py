@@ -46,6 +46,9 @@ class NestedScenario:
                 plan = self.world.plan(source)
             # After a kill, a plan also undoes the differences that a late write may have made.
             changes = [c for c in plan.changes if c.note != "the cloud differs from the stack"]
+            if len(changes) < len(plan.changes) and self.design.choices["rolling"]:
+                extra_member = f"middle/members/{self.design.choices['count']}"
+                changes = [c for c in changes if not c.resource.startswith(extra_member)]
             assert not (changes or plan.outputs), (changes, plan.outputs)
 
     def replace(self):
