@@ -1,6 +1,6 @@
 """Runs Stoker, Heat and OpenTofu side by side, and prints medians and ratios as Markdown.
 
-    python -m benchmarks                         every suite, in about 25 minutes
+    python -m benchmarks                         every suite, in about 35 minutes
     python -m benchmarks engine cloud=cloud:3    chosen suites, with default or given workloads
 
 `engine`, `cloud` and `refresh` need the lab, and the first two its Heat. Nothing else may use them.
