@@ -66,6 +66,7 @@ def test_up_and_down_survive_being_killed_again_and_again(project, tmp_path):
     oracle.assert_empty(project, project.bystanders)
 
 
+@pytest.mark.full
 def test_each_kind_of_replacement(project):
     world, design = World(cloud=project.cloud), DESIGN
     steps = [

@@ -12,7 +12,7 @@ from tests.report.review_samples import on_three_networks
 from tests.support.projects import own_project
 from tests.support.world import hot, resource
 
-pytestmark = [pytest.mark.lab, *in_chromium]
+pytestmark = [pytest.mark.lab, pytest.mark.full, *in_chromium]
 
 
 @pytest.fixture(scope="module")

@@ -99,6 +99,7 @@ def test_containers_are_swept_by_their_metadata_and_emptied(world, create):
     assert [swept.id for swept in world.sweep(project=world.project).having("deleted")] == [theirs]
 
 
+@pytest.mark.full
 def test_down_names_its_blockers_first_and_copes_with_the_rest(world, create, admin_entry):
     stuck = {name: resource("OS::Cinder::Volume", size=1) for name in ("attaching", "undeletable")}
     world.up(hot(WHOLE["resources"] | stuck))

@@ -48,6 +48,11 @@ def assert_holds_all(runner, name="server"):
     assert runner.world.drift() == []
 
 
+@pytest.mark.parametrize(
+    "anywhere",
+    ["sandbox", pytest.param("lab", marks=[pytest.mark.lab, pytest.mark.full])],
+    indirect=True,
+)
 def test_a_replacement_takes_everything_over_and_a_rollback_gives_it_back(anywhere):
     world = anywhere.world
     addresses = world.up(holder("one"))["addresses"]
