@@ -33,6 +33,13 @@ def _measure(command, folder, **env):
     return Cost(wall, usage.ru_utime + usage.ru_stime, memory.mib)
 
 
+def _counting_requests(on_lab, measure):
+    requests = lab.RequestCounter() if on_lab else None
+    cost = measure()
+    cost.requests = requests and requests.count()
+    return cost
+
+
 def time_python(folder, *arguments):
     """Time the Python interpreter, with Stoker's state in the folder."""
     state = {"STOKER_STATE": f"sqlite:///{folder}/state.db", "STOKER_KEY_FILE": f"{folder}/key"}
@@ -65,9 +72,7 @@ class StokerCommand:
 
     def _step(self, *arguments):
         before = self._rows()
-        requests = self._auth and lab.RequestCounter()
-        cost = self._run(*arguments)
-        cost.requests = requests and requests.count()
+        cost = _counting_requests(self._auth, lambda: self._run(*arguments))
         after = self._rows()
         cost.rows = sum(before.get(key) != after.get(key) for key in before.keys() | after.keys())
         return cost
@@ -118,10 +123,7 @@ class Tofu:
         return self._step("destroy")
 
     def _step(self, *arguments):
-        requests = self._auth and lab.RequestCounter()
-        cost = self._run(*arguments, "-auto-approve")
-        cost.requests = requests and requests.count()
-        return cost
+        return _counting_requests(self._auth, lambda: self._run(*arguments, "-auto-approve"))
 
     def _run(self, *arguments):
         command = [_TOFU_HOME / "bin/tofu", *arguments, "-no-color", "-input=false"]

@@ -44,9 +44,11 @@ class NestedScenario:
         if outcome.ok:
             with patch.object(Skippable, "includes", return_value=False):
                 plan = self.world.plan(source)
-            # After a kill, a plan also undoes the differences that a late write may have made.
+            # After a kill, a plan also undoes the differences that a late write may have made. The
+            # run itself can put a port in doubt, by deleting an unconfirmed port on its network.
             changes = [c for c in plan.changes if c.note != "the cloud differs from the stack"]
             if len(changes) < len(plan.changes) and self.design.choices["rolling"]:
+                # Such a repair is a rolling update, which adds a member for its duration.
                 extra_member = f"middle/members/{self.design.choices['count']}"
                 changes = [c for c in changes if not c.resource.startswith(extra_member)]
             assert not (changes or plan.outputs), (changes, plan.outputs)

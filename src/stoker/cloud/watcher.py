@@ -60,7 +60,7 @@ class Watcher:
         self._client = client
         self._collection = collection
         self.waiters = 0
-        self._parked: dict[_Waiter, asyncio.Future[None]] = {}
+        self._sleeping: dict[_Waiter, asyncio.Future[None]] = {}
         self._arrival = asyncio.Event()
         self._poller: asyncio.Task[None] | None = None
         self._no_listing_until = -math.inf
@@ -90,11 +90,11 @@ class Watcher:
         if self._poller:
             self._poller.cancel()
             self._poller = None
-        for wakeup in self._parked.values():
+        for wakeup in self._sleeping.values():
             wakeup.cancel()
 
     async def _wait_until_due(self, waiter: _Waiter) -> None:
-        wakeup = self._parked[waiter] = asyncio.get_running_loop().create_future()
+        wakeup = self._sleeping[waiter] = asyncio.get_running_loop().create_future()
         self._arrival.set()
         if self._poller is None:
             # The poller serves all waiters, so it runs outside any waiter's activity.
@@ -102,10 +102,10 @@ class Watcher:
         try:
             await wakeup
         finally:
-            self._parked.pop(waiter, None)
+            self._sleeping.pop(waiter, None)
 
     def _release(self, waiter: _Waiter, error: Exception | None = None) -> None:
-        wakeup = self._parked.pop(waiter, None)
+        wakeup = self._sleeping.pop(waiter, None)
         if wakeup is None or wakeup.done():
             return
         if error:
@@ -118,7 +118,7 @@ class Watcher:
         while True:
             await self._sleep_until_next_due()
             began = loop.time()
-            ready = [waiter for waiter in self._parked if waiter.due - waiter.pause / 2 <= began]
+            ready = [waiter for waiter in self._sleeping if waiter.due - waiter.pause / 2 <= began]
             if not self._is_worth_listing(len(ready), began):
                 for waiter in ready:
                     if _is_due(waiter, began):
@@ -141,7 +141,7 @@ class Watcher:
     async def _sleep_until_next_due(self) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            first = min(self._parked, key=lambda waiter: waiter.due, default=None)
+            first = min(self._sleeping, key=lambda waiter: waiter.due, default=None)
             if first and _is_due(first, loop.time()):
                 return
             self._arrival.clear()
@@ -152,7 +152,7 @@ class Watcher:
             await asyncio.sleep(_FIRST_PAUSE / 2)
 
     async def _share_a_listing(self, ready: list[_Waiter]) -> None:
-        parked = list(self._parked)
+        sleeping = list(self._sleeping)
         try:
             listed, useless = await self._list(ready)
         except (Forbidden, Gone, Invalid):  # Each waiter's own GET may still succeed.
@@ -162,9 +162,9 @@ class Watcher:
             self._no_listing_until = moment + _TRUST_LISTINGS_FOR
             self._waiters_at_useless_listing = len(ready)
         sought = set(ready)
-        for waiter in parked:
+        for waiter in sleeping:
             item = listed.get(waiter.id)
-            if waiter not in self._parked or (item is None and waiter not in sought):
+            if waiter not in self._sleeping or (item is None and waiter not in sought):
                 continue
             overdue = moment - waiter.read_at > _TRUST_LISTINGS_FOR
             if item is None or overdue or waiter.may_be_done(item):

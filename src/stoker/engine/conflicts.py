@@ -14,7 +14,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_address
 from typing import Generic, TypeVar
 
 from stoker.engine.claims import ClaimReader
-from stoker.engine.decide import Decision, changed_properties, has_begun
+from stoker.engine.decide import Decision, changed_properties, may_exist
 from stoker.engine.inventory import Inventory
 from stoker.engine.ordering import is_identity
 from stoker.engine.stored_order import StoredOrder
@@ -129,7 +129,7 @@ class ConflictResolver:
         self.taken_along: dict[str, Instance] = {}
         """By an object's ID, the instance whose deletion also deletes that object."""
         for instance in inventory:
-            if instance.is_scope or instance.external or not _may_exist(instance):
+            if instance.is_scope or instance.external or not may_exist(instance):
                 continue
             if (type := inventory.type_of(instance)).is_self_contained:
                 continue
@@ -229,7 +229,7 @@ class _Search:
         peer, after = self._inventory.peer(instance), []
         ranges = [claim for claim in self._claims(instance, properties) if is_range(claim)]
         for dependant in self._order.dependants_of(instance):
-            has_object = not dependant.external and (dependant.was_created or has_begun(dependant))
+            has_object = not dependant.external and may_exist(dependant)
             unaffected = not has_object or self._is_outside(dependant, ranges, peer)
             if dependant.uid not in self._deleting and not unaffected:
                 self._let_go(dependant, peer)
@@ -271,9 +271,3 @@ def _lies_in(address: Claim, range: Claim) -> bool:
         return ip_address(str(address.value)) in range.value
     except ValueError:
         return True
-
-
-def _may_exist(instance: Instance) -> bool:
-    return bool(instance.physical_id) or any(
-        intent.id or intent.unanswered for intent in instance.intents.values()
-    )

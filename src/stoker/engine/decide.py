@@ -161,7 +161,7 @@ async def _examine(
     if instance.is_no_op:
         replaced = instance.tainted or instance.uid in diff_options.to_replace
         return Decision(note="it was a no-op in Heat") if replaced else Decision(instance)
-    if not instance.was_created and not has_begun(instance):
+    if not may_exist(instance):
         return Decision(instance)
 
     before, after = plain(node.type, instance.properties), node.plain_properties
@@ -238,8 +238,10 @@ async def _inspect(
         decision.note = f"continues from {instance.state}"
 
 
-def has_begun(instance: Instance) -> bool:
-    """Whether an unfinished creation may have changed anything in the cloud."""
+def may_exist(instance: Instance) -> bool:
+    """Whether its creation has finished, or may have changed anything in the cloud."""
+    if instance.was_created:
+        return True
     sent = any(intent.id or intent.unanswered for intent in instance.intents.values())
     return sent or bool(instance.data) or (bool(instance.physical_id) and not instance.external)
 

@@ -131,15 +131,13 @@ class Inventory:
         return [holder for holder in holders if holder in self and id in _ids(holder)]
 
     def has_object(self, kind: str, id: str) -> bool:
-        """Whether a property that names an object of this lookup kind has one of the stack's IDs.
-
-        The ID of a key pair or a container is its name, which a network may have too.
-        """
-        return any(
-            reveal(owner.properties.get("name")) != id
-            or self.type_of(owner).named_as == (kind, "name")
-            for owner in self.owners_of(id)
-        )
+        """Whether the stack has an object with this ID that a lookup of this kind could mean."""
+        for owner in self.owners_of(id):
+            # The ID of a key pair or a container is its name, which a network may have too.
+            id_is_name = reveal(owner.properties.get("name")) == id
+            if not id_is_name or self.type_of(owner).named_as == (kind, "name"):
+                return True
+        return False
 
     def has_unconfirmed_write(self, instance: Instance) -> bool:
         """Whether a late write may affect the instance.

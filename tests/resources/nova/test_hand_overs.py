@@ -381,3 +381,31 @@ def test_a_dns_name_passes_through_every_holder(anywhere):
             given = definition["properties"]
             (held,) = anywhere.send("dns", "GET", path)["recordsets"]
             assert held["records"] == given.get("records", [given.get("data")]), kind
+
+
+@pytest.mark.parametrize("binder", ["server's networks", "Neutron by ID", "Nova by ID", "port_id"])
+@pytest.mark.parametrize("stays", [True, False], ids=["stays", "is removed"])
+def test_a_port_whose_subnet_is_replaced_gets_back_only_a_binding_that_stays(runner, binder, stays):
+    def template(cidr, *, is_bound):
+        resources = routed_network(runner) | {
+            "spare": resource("OS::Neutron::Net"),
+            "spare_subnet": resource(
+                "OS::Neutron::Subnet", network=ref("spare"), cidr="10.78.0.0/24"
+            ),
+            "port": resource(
+                "OS::Neutron::Port", network=ref("net"), fixed_ips=[{"subnet": ref("subnet")}]
+            ),
+            "one": floating(),
+            "vm": server({"port": ref("port")} if is_bound else {"network": ref("spare")}),
+        }
+        resources["subnet"]["properties"]["cidr"] = cidr
+        # The binder is updated while the port has no address.
+        resources["vm"]["depends_on"], resources["port"]["depends_on"] = "subnet", "pause"
+        resources["pause"] = resource("OS::Heat::TestResource", "subnet", value=cidr, wait_secs=20)
+        return hot(resources | (BINDERS[binder]("a", "one", ref("one"), None) if is_bound else {}))
+
+    with Site(runner, {}, foreign=False) as site:
+        runner.world.up(template(CIDR, is_bound=True))
+        runner.world.up(template("10.77.0.0/23", is_bound=stays))
+        (address,) = site.list("floatingips", "")
+        assert address["port_id"] == (runner.world.ids()["port"] if stays else None)

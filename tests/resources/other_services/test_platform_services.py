@@ -186,6 +186,18 @@ def test_a_database_gets_the_address_that_it_asks_for(world):
     assert world.up(template("10.9.0.7")) == {"host": "10.9.0.7"}
 
 
+def test_a_database_finds_a_new_subnet_that_a_listing_does_not_show_yet(world):
+    always = {"times": float("inf"), "seconds": 5}
+    world.sandbox.faults.inject(Fault.STALE_LISTING, service="network", path="/subnets", **always)
+    networks = [{"network": ref("net"), "fixed_ip": "10.9.0.7"}]
+    resources = {
+        "net": resource("OS::Neutron::Net"),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+        "it": resource("OS::Trove::Instance", **DATABASE, networks=networks),
+    }
+    assert world.up(hot(resources, {"host": attr("it", "hostname")})) == {"host": "10.9.0.7"}
+
+
 def test_a_subscription_always_has_the_trust_that_zaqar_calls_with(world):
     def trust_after(**properties):
         it = resource("OS::Zaqar::Subscription", queue_name="jobs", **properties)

@@ -1,8 +1,8 @@
 """OS::Neutron::Port, and the base class that it shares with AWS::EC2::NetworkInterface.
 
 A port can change its addresses without being deleted, so its server stays. Neutron will not change
-an address that has a floating IP. Such a floating IP is "parked": unbound, recorded, and bound
-again once the port has an address.
+an address that has a floating IP. Such a floating IP is unbound and recorded, and is bound again
+once the port has an address.
 """
 
 from collections.abc import Iterable, Mapping, Set
@@ -236,7 +236,7 @@ class Port(PortBase):
         wanted = _keeping(port["fixed_ips"], wanted)
         if not satisfies(port["fixed_ips"], _with_automatic(port["fixed_ips"], wanted)):
             kept = [entry.get("ip_address") for entry in wanted]
-            await port_operations.park_floating_ips(ctx, port["id"], kept)
+            await port_operations.unbind_before_address_change(ctx, port["id"], kept)
             port = await self.put(ctx, {"fixed_ips": wanted})
         await port_operations.restore_floating_ips(ctx, port)
 
@@ -265,7 +265,7 @@ async def _lacks_addresses(ctx: Context, port: Json) -> bool:
         return True
     if port.get("ip_allocation") == "deferred":
         return False
-    subnets = await api.having(ctx.cloud, api.SUBNETS, network_id=port["network_id"])
+    subnets = await api.current_subnets(ctx.cloud, port["network_id"])
     return not all(map(is_self_assigned, subnets))
 
 

@@ -29,8 +29,11 @@ async def unbind(cloud: Cloud, floating_ip: str, port: str) -> None:
             await api.put(cloud, api.FLOATING_IPS, floating_ip, {"port_id": None})
 
 
-async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] = ()) -> None:
-    """Unbind and record the floating IPs on a port, except those on the `kept` addresses."""
+async def unbind_before_address_change(ctx: Context, port: str, kept: Sequence[str | None]) -> None:
+    """Unbind the floating IPs on a port, except those on the `kept` addresses.
+
+    Private data lists them under `parked`, and those that the stack binds under `parked_for_stack`.
+    """
     bound = await api.having(ctx.cloud, api.FLOATING_IPS, port_id=port)
     if leaving := [
         floating_ip["id"] for floating_ip in bound if floating_ip["fixed_ip_address"] not in kept
@@ -43,7 +46,7 @@ async def park_floating_ips(ctx: Context, port: str, kept: Sequence[str | None] 
 
 
 async def restore_floating_ips(ctx: Context, port: Json) -> None:
-    """Bind the parked floating IPs that are still free to the port's routed addresses, if any."""
+    """Bind the recorded floating IPs that are still free to the port's routed addresses, if any."""
     if not ctx.data.get("parked") or not (free := await routed_addresses(ctx.cloud, port)):
         return
     free = await _without_floating_ips(ctx.cloud, port, free)
@@ -58,7 +61,7 @@ async def restore_floating_ips(ctx: Context, port: Json) -> None:
 
 
 def _is_given_up(ctx: Context, floating_ip: str) -> bool:
-    """Whether the resource that had bound a parked floating IP has since unbound it."""
+    """Whether the resource that had bound a recorded floating IP has since unbound it."""
     was_bound = floating_ip in ctx.data.get("parked_for_stack", ())
     return was_bound and not is_bound_by_stack(floating_ip, ctx.peers)
 
@@ -89,25 +92,24 @@ async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
 
     A listing may lag, and its answer can leave a floating IP unbound, so "none" is checked again.
     """
-    if addresses := await _listed_as_routed(cloud, port):
-        return addresses
-    await asyncio.sleep(_LISTING_LAG_SECONDS)
-    return await _listed_as_routed(cloud, port)
-
-
-async def _listed_as_routed(cloud: Cloud, port: Json) -> list[str]:
-    if not (
-        addresses := [fixed_ip for fixed_ip in port["fixed_ips"] if "." in fixed_ip["ip_address"]]
-    ):
+    addresses = [fixed_ip for fixed_ip in port["fixed_ips"] if "." in fixed_ip["ip_address"]]
+    if not addresses:
         return []
-    query = {"network_id": port["network_id"], "device_owner": list(INTERFACE_OWNERS)}
-    routed = {
+    routed = await _routed_subnets(cloud, port["network_id"])
+    if routed.isdisjoint(fixed_ip["subnet_id"] for fixed_ip in addresses):
+        await asyncio.sleep(_LISTING_LAG_SECONDS)
+        routed = await _routed_subnets(cloud, port["network_id"])
+    return [fixed_ip["ip_address"] for fixed_ip in addresses if fixed_ip["subnet_id"] in routed]
+
+
+async def _routed_subnets(cloud: Cloud, network: str) -> set[str]:
+    query = {"network_id": network, "device_owner": list(INTERFACE_OWNERS)}
+    return {
         fixed_ip["subnet_id"]
         for interface in await cloud.list(api.PORTS, query)
         if interface["device_owner"] in INTERFACE_OWNERS
         for fixed_ip in interface["fixed_ips"]
     }
-    return [fixed_ip["ip_address"] for fixed_ip in addresses if fixed_ip["subnet_id"] in routed]
 
 
 async def address_of_server(cloud: Cloud, server: str) -> tuple[str, str] | None:

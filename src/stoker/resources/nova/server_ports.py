@@ -45,7 +45,8 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries. Later updates keep that order."""
     assert ctx.physical_id
     ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-    if len(ports) < (len(nics(properties)) or server_nics.is_automatic(properties)):
+    expected = 1 if server_nics.is_automatic(properties) else len(nics(properties))
+    if len(ports) < expected:
         ports += await _unlisted(ctx, {port["id"] for port in ports})
     matched = server_nics.match(nics(properties), ports, made_for(ctx))
     order = ctx.data.get("order") or [port["id"] for port in matched if port]

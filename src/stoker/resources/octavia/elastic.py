@@ -10,7 +10,7 @@ from stoker.model.facts import Need, Peer, Peers
 from stoker.model.instance import Instance
 from stoker.model.resource import Context, Harm
 from stoker.model.values import Properties, Value, is_known
-from stoker.resources.neutron.api import NETWORKS, SUBNETS, having
+from stoker.resources.neutron.api import NETWORKS, current_subnets
 from stoker.resources.octavia import api, registration
 from stoker.resources.octavia.balancer import needs_of_vip
 from stoker.resources.octavia.composite import (
@@ -177,5 +177,5 @@ class ElasticLoadBalancer(CompositeType):
                 f"the project has {len(networks)} networks that the load balancer could be on",
                 hint="Name a subnet in Subnets.",
             )
-        subnets = await having(ctx.cloud, SUBNETS, network_id=networks[0]["id"])
+        subnets = await current_subnets(ctx.cloud, networks[0]["id"])
         return str(min(subnets, key=lambda each: each["ip_version"])["id"])

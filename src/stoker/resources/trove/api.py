@@ -36,7 +36,7 @@ async def _nic(cloud: Cloud, entry: Json) -> Json:
         return {"port-id": entry["port"]}
     if not address:
         return {"net-id": network}
-    for subnet in await neutron.having(cloud, neutron.SUBNETS, network_id=network):
+    for subnet in await neutron.current_subnets(cloud, network):
         if is_within(address, subnet["cidr"]):
             return {"net-id": network, "subnet_id": subnet["id"], "ip_address": address}
     raise NotFound(

@@ -25,7 +25,7 @@ def load(world: World, copy: CloudCopy) -> None:
 
 
 def release_device(world: World, id: str) -> None:
-    for device_id in (id, f"lb-{id}"):
+    for device_id in (id, f"lb-{id}"):  # Octavia prefixes the device ID of a VIP port.
         for port in world["port"].where(device_id=device_id):
             _delete_port(world, port["id"])
     for attachment in world["volume_attachment"].where(instance=id):
