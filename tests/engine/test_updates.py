@@ -278,3 +278,13 @@ def test_an_object_whose_id_is_its_name_does_not_hide_a_network_of_that_name(wor
     port = {"port": resource("OS::Neutron::Port", network="web")}
     outputs = world.up(hot(namesake | port, {"network": attr("port", "network_id")}))
     assert outputs["network"] == network["network"]["id"]
+
+
+def test_an_external_key_pair_does_not_hide_a_network_of_its_name(world):
+    network = world.sandbox.call("network", "POST", "/v2.0/networks", {"network": {"name": "web"}})
+    world.up(hot({"key": resource("OS::Nova::KeyPair", name="web")}), name="other")
+    key = {"key": {"type": "OS::Nova::KeyPair", "external_id": "web"}}
+    world.up(hot(key))
+    port = {"port": resource("OS::Neutron::Port", network="web")}
+    outputs = world.up(hot(key | port, {"network": attr("port", "network_id")}))
+    assert outputs["network"] == network["network"]["id"]

@@ -11,6 +11,7 @@ from stoker.cloud import swift_features
 from stoker.cloud.channel import Channel, ServiceRequest
 from stoker.cloud.not_found import is_gone
 from stoker.cloud.paging import next_query
+from stoker.cloud.recent_writes import RecentWrites
 from stoker.cloud.services import Microversion, ServiceInfo, parse_version
 from stoker.cloud.session import TokenSession
 from stoker.cloud.shared_task import SharedTask
@@ -41,6 +42,7 @@ class ServiceClient:
         self._anonymous = Channel(service, self._root, transport, None, ready_timeout)
         self._versions = SharedTask(self._discover_versions)
         self._extensions = SharedTask(self._discover_extensions)
+        self.recent_writes = RecentWrites()
 
     def close(self) -> None:
         self._versions.cancel()
@@ -96,7 +98,13 @@ class ServiceClient:
             repeatable=method != "POST" if repeatable is None else repeatable,
             prove_gone=partial(is_gone, self._read, self._service.type, method, path),
         )
-        return await (self._anonymous if anonymous else self._channel).send(request)
+        reply = None
+        try:
+            reply = await (self._anonymous if anonymous else self._channel).send(request)
+            return reply
+        finally:
+            if request.writes:
+                self.recent_writes.add(method, path, reply)
 
     async def get(self, collection: Collection, id: str) -> Json | None:
         if id in ("", ".", "..") or ("/" in id and self._service.type != "object-store"):

@@ -209,6 +209,12 @@ class Connection:
             return await self._shared_reads.list(client, collection, query or {})
         return await client.list_all(collection, query)
 
+    def recently_written(self, collection: Collection) -> Mapping[str, Json | None]:
+        return self._client(collection.service).recent_writes.results(collection)
+
+    async def wait_for_listings(self, service: str, path: str = "") -> bool:
+        return await self._client(service).recent_writes.wait(path)
+
     @contextmanager
     def sharing_reads(self) -> Iterator["Connection"]:
         view = copy.copy(self)

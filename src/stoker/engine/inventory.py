@@ -134,8 +134,9 @@ class Inventory:
         """Whether the stack has an object with this ID that a lookup of this kind could mean."""
         for owner in self.owners_of(id):
             # The ID of a key pair or a container is its name, which a network may have too.
-            id_is_name = reveal(owner.properties.get("name")) == id
-            if not id_is_name or self.type_of(owner).named_as == (kind, "name"):
+            may_be_name = owner.external or reveal(owner.properties.get("name")) == id
+            named_as = self.type_of(owner).named_as
+            if not may_be_name or (named_as and named_as[0] == kind):
                 return True
         return False
 

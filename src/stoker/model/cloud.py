@@ -99,6 +99,18 @@ class Cloud(Protocol):
     async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
         """The objects of every page. Services ignore unknown filters, so check the results."""
 
+    def recently_written(self, collection: Collection) -> Mapping[str, Json | None]:
+        """By ID, the replies to this connection's writes that a listing may not show yet.
+
+        None stands for a request to delete the object.
+        """
+
+    async def wait_for_listings(self, service: str, path: str = "") -> bool:
+        """Wait until listings show this connection's writes to the paths that start with `path`.
+
+        That takes up to 3 s from the latest such write. Returns whether it had to wait.
+        """
+
     async def watch(
         self,
         collection: Collection,

@@ -88,6 +88,22 @@ def test_every_write_goes_unanswered_once(runner, case, traits, fault):
     runner.down()
 
 
+@cases()
+def test_listings_that_lag_may_fail_an_up_but_give_no_wrong_result(runner, case):
+    def lag():
+        runner.world.sleep(10)
+        runner.sandbox.faults.inject(Fault.STALE_LISTING, times=float("inf"), seconds=3)
+
+    lag()
+    runner.world.try_up(runner.template([case.full]), files=case.files)
+    runner.sandbox.faults.stop()
+    runner.world.sleep(10)
+    runner.up(case.full)
+    runner.verify(case.expect)
+    lag()
+    runner.down()
+
+
 def _census(runner):
     return {kind: len(rows) for kind, rows in runner.leftovers().items()}
 

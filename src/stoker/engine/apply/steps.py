@@ -1,7 +1,7 @@
 """Creates, updates and deletes one instance. Each step can be interrupted and run again."""
 
 import asyncio
-from collections.abc import Set
+from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
 
 from stoker.engine.apply.orphans import has_open_requests, remove_orphans
@@ -134,17 +134,28 @@ async def _delete(work: Work) -> None:
     pauses, give_up_at = backoff(first=1), now() + _LONGEST_IN_USE
     while True:
         try:
-            return await work.retry(lambda: ctx.type.delete(ctx))
+            return await _confirming_blockers(ctx, lambda: work.retry(lambda: ctx.type.delete(ctx)))
         except (InUse, Gone) as error:
             ctx.clear_last_read()
             if isinstance(error, Gone) and await ctx.type.health(ctx) is Health.MISSING:
                 return None
             if isinstance(error, InUse) and not await remove_orphans(session):
-                await _refuse_if_blocked(ctx)
+                await _confirming_blockers(ctx, lambda: _refuse_if_blocked(ctx))
             if now() > give_up_at:
                 raise
             work.retrying(str(error))
             await asyncio.sleep(next(pauses))
+
+
+async def _confirming_blockers(ctx: InstanceContext, step: Callable[[], Awaitable[None]]) -> None:
+    """Repeat a blocked step if a listing may still have shown objects that this run deleted."""
+    try:
+        await step()
+    except Blocked:
+        if not (ctx.type.service and await ctx.cloud.wait_for_listings(ctx.type.service)):
+            raise
+        ctx.clear_last_read()
+        await step()
 
 
 def _note_taken_along(ctx: InstanceContext) -> None:

@@ -129,8 +129,11 @@ class Record(LinkType):
         await self._propagated(ctx, ctx.properties["domain"], recordset)
 
     async def _recordset(self, ctx: Context, key: Json) -> Json | None:
+        collection = recordsets_of(key["domain"])
+        # A set is written whole, so an outdated listing would drop another record.
+        await ctx.cloud.wait_for_listings(DNS, collection.path)
         with suppress(Gone):  # Its zone has gone.
-            listed = await ctx.cloud.list(recordsets_of(key["domain"]), {"type": key["type"]})
+            listed = await ctx.cloud.list(collection, {"type": key["type"]})
             for record_set in listed:
                 names = (key["name"].lower(), f"{key['name']}.{record_set['zone_name']}".lower())
                 if record_set["type"] == key["type"] and record_set["name"].lower() in names:

@@ -117,7 +117,8 @@ class ShareNetwork(RestType):
         if not subnet or not ctx.peer(subnet):
             return
         networks = await ctx.cloud.list(api.NETWORKS)
-        if any(network["neutron_subnet_id"] == subnet for network in networks):
+        others = (network for network in networks if network["id"] != ctx.physical_id)
+        if any(network["neutron_subnet_id"] == subnet for network in others):
             return
         query = {"device_owner": blockers.SHARE_SERVER, "fixed_ips": f"subnet_id={subnet}"}
         # A port that outlasts the wait is reported as the subnet's blocker.

@@ -125,6 +125,7 @@ class Share(RestType):
         return {*map(_key, ctx.properties["access_rules"] or ())}
 
     async def _rules(self, ctx: Context) -> list[Json]:
+        await ctx.cloud.wait_for_listings(api.MANILA, f"{SHARES.path}/{ctx.physical_id}/action")
         return await ctx.cloud.list(api.RULES, {"share_id": ctx.physical_id})
 
     async def _settled_rules(self, ctx: Context) -> list[Json]:

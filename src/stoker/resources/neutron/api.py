@@ -8,6 +8,7 @@ from stoker.model.errors import Gone
 from stoker.resources.rest import item_path
 
 NETWORK = "network"
+_REVISION = "revision_number"
 
 
 def collection(path: str, item: str, plural: str | None = None) -> Collection:
@@ -49,17 +50,23 @@ def forwardings_of(floating_ip: str) -> Collection:
 
 
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
-    """The objects with these values, checked here because Neutron may ignore a filter."""
-    listed = await cloud.list(among, fields)
-    return [
-        candidate
-        for candidate in listed
-        if all(candidate.get(key) == fields[key] for key in fields)
-    ]
+    """The objects with these values, checked here because Neutron may ignore a filter.
+
+    An object is read again if the listing is older than this connection's own write to it.
+    """
+    found: dict[str, Json | None] = {each["id"]: each for each in await cloud.list(among, fields)}
+    for id, written in cloud.recently_written(among).items():
+        if listed := found.get(id):
+            is_outdated = not written or listed.get(_REVISION, -1) < written.get(_REVISION, 0)
+        else:
+            is_outdated = written is not None and fields.items() <= written.items()
+        if is_outdated:
+            found[id] = await cloud.get(among, id)
+    return [each for each in found.values() if each and fields.items() <= each.items()]
 
 
 async def current_subnets(cloud: Cloud, network_id: str) -> list[Json]:
-    """A listing may lag behind a subnet's replacement, so the network says which subnets exist."""
+    """A listing may lag behind an earlier run too, so the network says which subnets exist."""
     listed = {each["id"]: each for each in await having(cloud, SUBNETS, network_id=network_id)}
     ids = (await cloud.get(NETWORKS, network_id) or {}).get("subnets", ())
     unlisted = [await cloud.get(SUBNETS, id) for id in ids if id not in listed]

@@ -63,6 +63,7 @@ class Firewall(NeutronType):
         body = {key: value for key, value in body.items() if key != "router_ids"}
         if "ports" in specs:
             return body
+        await ctx.cloud.wait_for_listings(api.NETWORK, api.ROUTERS.path)
         if (routers := specs.get("router_ids")) is None:
             routers = [
                 router["id"]

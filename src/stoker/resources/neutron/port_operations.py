@@ -1,6 +1,5 @@
 """Operations on ports and floating IPs that the Neutron, Nova and Octavia types share."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,8 +10,6 @@ from stoker.resources.neutron import api
 from stoker.resources.neutron.binding_claims import is_bound_by_stack
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS, has_compute_owner
 from stoker.resources.nova import api as nova
-
-_LISTING_LAG_SECONDS = 1.0
 
 
 async def bind(cloud: Cloud, floating_ip: str, port: str, address: str | None = None) -> Json:
@@ -97,7 +94,7 @@ async def routed_addresses(cloud: Cloud, port: Json) -> list[str]:
         return []
     routed = await _routed_subnets(cloud, port["network_id"])
     if routed.isdisjoint(fixed_ip["subnet_id"] for fixed_ip in addresses):
-        await asyncio.sleep(_LISTING_LAG_SECONDS)
+        await cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
         routed = await _routed_subnets(cloud, port["network_id"])
     return [fixed_ip["ip_address"] for fixed_ip in addresses if fixed_ip["subnet_id"] in routed]
 

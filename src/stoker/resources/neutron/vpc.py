@@ -281,6 +281,7 @@ class VPCGatewayAttachment(Networking):
     async def _routers(self, ctx: Context) -> list[Json]:
         vpc = ctx.properties["VpcId"]
         has_tags = await ctx.cloud.supports(api.NETWORK, "standard-attr-tag")
+        await ctx.cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
         tagged = await ctx.cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)}) if has_tags else []
         tables = [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
         return [own, *tables] if (own := await router_of_vpc(ctx.cloud, vpc)) else tables

@@ -98,4 +98,5 @@ def _entry(port: Json, address: str, kind: str) -> Json:
 
 async def _by_id(cloud: Cloud, collection: Collection, ids: set[str]) -> dict[str, Json]:
     listed = await cloud.list(collection, {"id": sorted(ids)}) if ids else []
-    return {each["id"]: each for each in listed}
+    unlisted = [await cloud.get(collection, id) for id in sorted(ids - {e["id"] for e in listed})]
+    return {each["id"]: each for each in [*listed, *unlisted] if each}

@@ -6,7 +6,7 @@ the ports, and the `addresses` of the ports created for the server, each with it
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -45,24 +45,28 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries. Later updates keep that order."""
     assert ctx.physical_id
     ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-    expected = 1 if server_nics.is_automatic(properties) else len(nics(properties))
-    if len(ports) < expected:
-        ports += await _unlisted(ctx, {port["id"] for port in ports})
-    matched = server_nics.match(nics(properties), ports, made_for(ctx))
+    wanted = nics(properties)
+    matched = server_nics.match(wanted, ports, made_for(ctx))
+    is_expected = all(matched) and len(ports) == len(wanted)
+    if not (bool(ports) if server_nics.is_automatic(properties) else is_expected):
+        ports = await _confirmed(ctx, ports)
+        matched = server_nics.match(wanted, ports, made_for(ctx))
     order = ctx.data.get("order") or [port["id"] for port in matched if port]
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
 
 
-async def _unlisted(ctx: Context, listed: Set[str]) -> list[Json]:
-    """A listing may lag, so Nova is asked too before a port is taken to be detached."""
+async def _confirmed(ctx: Context, listed: list[Json]) -> list[Json]:
+    """A listing may lag, so Nova is asked too. A port on which they disagree is read."""
     try:
         path = f"/servers/{ctx.physical_id}/os-interface"
         reply = await ctx.cloud.request(api.COMPUTE, "GET", path)
     except (Gone, Forbidden):
-        return []
-    ids = [interface["port_id"] for interface in reply.json["interfaceAttachments"]]
-    ports = [await ctx.cloud.get(neutron.PORTS, id) for id in ids if id not in listed]
-    return [port for port in ports if port and port["device_id"] == ctx.physical_id]
+        return listed
+    ids = {interface["port_id"] for interface in reply.json["interfaceAttachments"]}
+    disputed = sorted(ids ^ {port["id"] for port in listed})
+    read = [await ctx.cloud.get(neutron.PORTS, id) for id in disputed]
+    agreed = [port for port in listed if port["id"] in ids]
+    return [*agreed, *(port for port in read if port and port["device_id"] == ctx.physical_id)]
 
 
 async def has_lost_all(ctx: Context, properties: Properties) -> bool:

@@ -85,7 +85,9 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
 
 
 async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
-    listed = await ctx.cloud.list(api.members_of(pool), {"name": server})
+    members = api.members_of(pool)
+    await ctx.cloud.wait_for_listings(members.service, members.path)
+    listed = await ctx.cloud.list(members, {"name": server})
     return [member for member in listed if member["name"] == server]
 
 
