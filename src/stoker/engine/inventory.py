@@ -130,6 +130,15 @@ class Inventory:
         holders = self._holders.get(id, {}).values()
         return [holder for holder in holders if holder in self and id in _ids(holder)]
 
+    def with_objects(self, instances: Iterable[Instance]) -> list[Instance]:
+        """Those of the instances that have something which others can use or block."""
+        return [
+            instance
+            for instance in instances
+            if instance.physical_id
+            and not (instance.is_scope or self.type_of(instance).is_self_contained)
+        ]
+
     def has_object(self, kind: str, id: str) -> bool:
         """Whether the stack has an object with this ID that a lookup of this kind could mean."""
         for owner in self.owners_of(id):

@@ -16,7 +16,7 @@ async def collateral_losses(
     resolving_conflict: Collection[Instance] = (),
 ) -> list[Diagnostic]:
     """`backed_up` has the uids that are backed up first, besides those with the Snapshot policy."""
-    deleted = [instance for instance in deleted if instance.physical_id and not instance.is_scope]
+    deleted = session.inventory.with_objects(deleted)
     expendable = {
         instance.physical_id
         for instance in deleted
