@@ -78,6 +78,7 @@ def test_anything_but_yes_changes_nothing(stoker, monkeypatch, answer):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = Terminal(stoker, "down demo --sandbox")
     terminal.expect(r"Delete the existing stack demo .*\[y/N\]")
+    time.sleep(0.3)  # Python misses a signal that comes between its prompt and its read.
     terminal.type(answer) if answer == "\n" else terminal.process.send_signal(answer)
     assert terminal.finish("nothing was changed|Interrupted") == 1
     assert not re.search(rb"\x1b\[[0-9;]*m|Traceback", terminal.raw)

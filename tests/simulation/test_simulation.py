@@ -14,9 +14,11 @@ from tests.simulation.harness import simulate
 
 @pytest.mark.parametrize(
     ("scenario", "first"),
-    [("single", first) for first in range(0, 400, 50)]
-    + [("shared", first) for first in range(0, 150, 50)]
-    + [("nested", first) for first in range(0, 100, 50)],
+    [
+        pytest.param(scenario, first, marks=[] if first < quick else pytest.mark.full)
+        for scenario, quick in {"single": 150, "shared": 50, "nested": 50}.items()
+        for first in range(0, 400, 50)
+    ],
 )
 def test_every_promise_holds(scenario, first):
     for seed in range(first, first + 50):
