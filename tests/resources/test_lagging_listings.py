@@ -79,7 +79,7 @@ def test_a_servers_addresses_are_those_of_its_new_port(world):
     kept = ROUTED | {"p": port("10.0.0.5"), "q": port("10.0.0.6")}
     outputs = {"addresses": attr("vm", "networks", "inside")}
     world.up(hot(kept | {"vm": server("p")}, outputs))
-    values = up_with_lag(world, "ports$", hot(kept | {"vm": server("q")}, outputs))
+    values = up_with_lag(world, "(ports|os-interface)$", hot(kept | {"vm": server("q")}, outputs))
     assert values == {"addresses": ["10.0.0.6"]}
 
 
@@ -104,6 +104,21 @@ def test_a_subnet_is_put_on_the_router_of_a_new_vpc(world):
     up_with_lag(world, "routers$", hot(resources))
     ports = neutron(world, f"ports?network_id={world.ids()['vpc']}")
     assert "network:router_interface" in [each["device_owner"] for each in ports]
+
+
+def test_records_of_different_names_do_not_wait_for_each_others_listings(world):
+    resources = {"zone": resource("OS::Designate::Zone", name="a.test.", email="a@a.test")}
+    for n in range(20):
+        resources[f"record{n}"] = resource(
+            "OS::Designate::Record",
+            domain=ref("zone"),
+            name=f"w{n}.a.test.",
+            type="A",
+            data="192.0.2.1",
+        )
+    started = world.now()
+    world.up(hot(resources))
+    assert world.now() - started < 20
 
 
 def test_a_record_set_has_exactly_the_stacks_records(world):

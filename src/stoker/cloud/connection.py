@@ -9,6 +9,7 @@ from typing import Any, Self
 from stoker.cloud.authenticator import Authenticator
 from stoker.cloud.client import ServiceClient
 from stoker.cloud.read_only import ReadOnlyTransport
+from stoker.cloud.recent_writes import may_be_outdated
 from stoker.cloud.services import ServiceInfo, service_of
 from stoker.cloud.session import TokenSession
 from stoker.cloud.settings import CloudSettings
@@ -209,8 +210,16 @@ class Connection:
             return await self._shared_reads.list(client, collection, query or {})
         return await client.list_all(collection, query)
 
-    def recently_written(self, collection: Collection) -> Mapping[str, Json | None]:
-        return self._client(collection.service).recent_writes.results(collection)
+    async def select(
+        self, collection: Collection, query: Query, wanted: Callable[[Json], bool]
+    ) -> Sequence[Json]:
+        written = self._client(collection.service).recent_writes.results(collection)
+        listed = await self.list(collection, query)
+        found: dict[str, Json | None] = {each["id"]: each for each in listed}
+        for id, result in written.items():
+            if may_be_outdated(found.get(id), result, wanted):
+                found[id] = await self.get(collection, id)
+        return [each for each in found.values() if each and wanted(each)]
 
     async def wait_for_listings(self, service: str, path: str = "") -> bool:
         return await self._client(service).recent_writes.wait(path)

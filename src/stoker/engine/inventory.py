@@ -12,6 +12,9 @@ from stoker.model.instance import Instance, Phase, Status
 from stoker.model.resource import ResourceType, TypeCatalogue
 from stoker.model.values import Properties, Value, leaves, reveal
 
+SHORTEST_UNIQUE_ID = 32
+"""A shorter ID may be a name, which is unique only for one kind of object in one project."""
+
 
 def plain(type: ResourceType, properties: Properties) -> Properties:
     """The properties as a type receives them: a copy with every key, and no secret marks."""
@@ -143,7 +146,9 @@ class Inventory:
         """Whether the stack has an object with this ID that a lookup of this kind could mean."""
         for owner in self.owners_of(id):
             # The ID of a key pair or a container is its name, which a network may have too.
-            may_be_name = owner.external or reveal(owner.properties.get("name")) == id
+            may_be_name = reveal(owner.properties.get("name")) == id or (
+                owner.external and len(id) < SHORTEST_UNIQUE_ID
+            )
             named_as = self.type_of(owner).named_as
             if not may_be_name or (named_as and named_as[0] == kind):
                 return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from stoker.engine.graph import Edge, Graph
-from stoker.engine.inventory import Inventory
+from stoker.engine.inventory import SHORTEST_UNIQUE_ID, Inventory
 from stoker.engine.ordering import FactIndex, Participant
 from stoker.engine.peers import owns_reference
 from stoker.engine.tree import END, START, Key
@@ -15,9 +15,6 @@ from stoker.model.instance import Instance
 from stoker.model.values import leaves
 
 HOLDS_ID = "its properties hold that resource's ID"
-
-# Shorter IDs are names, which unrelated properties may equal by chance.
-_SHORTEST_UNIQUE_ID = 32
 
 
 def first_key(instance: Instance) -> Key:
@@ -121,7 +118,7 @@ class StoredOrder:
             for value in leaves(participant.peer.properties) if owners else ():
                 owner = owners.get(value)
                 edges = self.instances[participant.key[1]].edges
-                if owner and (len(value) >= _SHORTEST_UNIQUE_ID or owner[1] in edges):
+                if owner and (len(value) >= SHORTEST_UNIQUE_ID or owner[1] in edges):
                     yield Edge(participant.key, owner, HOLDS_ID)
 
 

@@ -1,6 +1,6 @@
 """The cloud interface for resource types: one project in one region, with classified errors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
@@ -99,10 +99,12 @@ class Cloud(Protocol):
     async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
         """The objects of every page. Services ignore unknown filters, so check the results."""
 
-    def recently_written(self, collection: Collection) -> Mapping[str, Json | None]:
-        """By ID, the replies to this connection's writes that a listing may not show yet.
+    async def select(
+        self, collection: Collection, query: Query, wanted: Callable[[Json], bool]
+    ) -> Sequence[Json]:
+        """The listed objects that are wanted, allowing for a listing that lags.
 
-        None stands for a request to delete the object.
+        An object is read again if the listing may be older than this connection's write to it.
         """
 
     async def wait_for_listings(self, service: str, path: str = "") -> bool:

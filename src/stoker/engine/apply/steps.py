@@ -134,20 +134,20 @@ async def _delete(work: Work) -> None:
     pauses, give_up_at = backoff(first=1), now() + _LONGEST_IN_USE
     while True:
         try:
-            return await _confirming_blockers(ctx, lambda: work.retry(lambda: ctx.type.delete(ctx)))
+            return await _retry_if_stale(ctx, lambda: work.retry(lambda: ctx.type.delete(ctx)))
         except (InUse, Gone) as error:
             ctx.clear_last_read()
             if isinstance(error, Gone) and await ctx.type.health(ctx) is Health.MISSING:
                 return None
             if isinstance(error, InUse) and not await remove_orphans(session):
-                await _confirming_blockers(ctx, lambda: _refuse_if_blocked(ctx))
+                await _retry_if_stale(ctx, lambda: _refuse_if_blocked(ctx))
             if now() > give_up_at:
                 raise
             work.retrying(str(error))
             await asyncio.sleep(next(pauses))
 
 
-async def _confirming_blockers(ctx: InstanceContext, step: Callable[[], Awaitable[None]]) -> None:
+async def _retry_if_stale(ctx: InstanceContext, step: Callable[[], Awaitable[None]]) -> None:
     """Repeat a blocked step if a listing may still have shown objects that this run deleted."""
     try:
         await step()

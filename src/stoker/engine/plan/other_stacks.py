@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from stoker.engine.context import InstanceContext
-from stoker.engine.inventory import Inventory
+from stoker.engine.inventory import SHORTEST_UNIQUE_ID, Inventory
 from stoker.engine.name_lookup import names_in
 from stoker.engine.peers import owns_reference
 from stoker.engine.plan.delete_blockers import lasting_blockers
@@ -17,8 +17,6 @@ from stoker.model.resource import Health
 from stoker.model.usage import Reference, Use
 from stoker.model.values import leaves, reveal
 
-# A shorter ID is a name, which identifies an object only within one project and region.
-_SHORTEST_UNIQUE_ID = 32
 _LONGEST_ID = 512
 # An ID in these properties is only a note.
 _FREE_TEXT = frozenset({"name", "description", "metadata", "tags", "value"})
@@ -53,7 +51,7 @@ def _possible_ids(inventory: Inventory, instance: Instance) -> Iterator[tuple[st
             for value in () if name in _FREE_TEXT else leaves(properties[name]):
                 if isinstance(value, str) and value not in looked_up and len(value) <= _LONGEST_ID:
                     names_its_parent = schema.required and schema.type == "string"
-                    if len(value) >= _SHORTEST_UNIQUE_ID or names_its_parent:
+                    if len(value) >= SHORTEST_UNIQUE_ID or names_its_parent:
                         yield None, value
 
 
@@ -109,7 +107,7 @@ def _refers_to(session: Session, use: Use, instance: Instance) -> bool:
     reference, own = use.reference, session.stack
     type, in_project = session.inventory.type_of(instance), use.stack.project_id == own.project_id
     is_name = reference.id == instance.physical_id and _is_known_by_name(instance)
-    if len(reference.id) >= _SHORTEST_UNIQUE_ID and not is_name:
+    if len(reference.id) >= SHORTEST_UNIQUE_ID and not is_name:
         # A lookup proves that the other project may see the object. Any text can hold an ID.
         return in_project or reference.kind is not None
     if not in_project or (reference.region or use.stack.region) != (instance.region or own.region):

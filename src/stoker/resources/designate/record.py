@@ -129,15 +129,14 @@ class Record(LinkType):
         await self._propagated(ctx, ctx.properties["domain"], recordset)
 
     async def _recordset(self, ctx: Context, key: Json) -> Json | None:
+        def is_it(record_set: Json) -> bool:
+            names = (key["name"].lower(), f"{key['name']}.{record_set['zone_name']}".lower())
+            return record_set["type"] == key["type"] and record_set["name"].lower() in names
+
         collection = recordsets_of(key["domain"])
-        # A set is written whole, so an outdated listing would drop another record.
-        await ctx.cloud.wait_for_listings(DNS, collection.path)
         with suppress(Gone):  # Its zone has gone.
-            listed = await ctx.cloud.list(collection, {"type": key["type"]})
-            for record_set in listed:
-                names = (key["name"].lower(), f"{key['name']}.{record_set['zone_name']}".lower())
-                if record_set["type"] == key["type"] and record_set["name"].lower() in names:
-                    return record_set
+            for record_set in await ctx.cloud.select(collection, {"type": key["type"]}, is_it):
+                return record_set
         return None
 
     async def _put(self, ctx: Context, key: Json, recordset: Json, body: Json) -> None:

@@ -59,7 +59,7 @@ async def groups_held(cloud: Cloud, user: str) -> set[str]:
     return group_paths(user, [group["id"] for group in listed])
 
 
-async def await_revocations(cloud: Cloud, paths: Set[str]) -> None:
+async def wait_for_listings(cloud: Cloud, paths: Set[str]) -> None:
     """A grant that another resource has just revoked may still be listed as held."""
     for path in sorted(paths):
         await cloud.wait_for_listings(api.IDENTITY, path)

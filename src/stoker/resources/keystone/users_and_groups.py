@@ -17,7 +17,7 @@ async def _grant_roles(ctx: Context, kind: str, actor: str, roles: Value) -> Non
     before, wanted = (
         grants.role_paths(kind, actor, role_list) for role_list in (ctx.before["roles"], roles)
     )
-    await grants.await_revocations(ctx.cloud, wanted)
+    await grants.wait_for_listings(ctx.cloud, wanted)
     held = await grants.roles_held(ctx.cloud, kind, actor) if wanted else set()
     await grants.converge(ctx, "roles", before, wanted, held)
 
@@ -88,7 +88,7 @@ class User(Group):
         if changed is None or "groups" in changed:
             user = self.object_id(ctx)
             wanted = grants.group_paths(user, ctx.properties["groups"])
-            await grants.await_revocations(ctx.cloud, wanted)
+            await grants.wait_for_listings(ctx.cloud, wanted)
             held = await grants.groups_held(ctx.cloud, user) if wanted else set()
             before = grants.group_paths(user, ctx.before["groups"])
             await grants.converge(ctx, "groups", before, wanted, held)

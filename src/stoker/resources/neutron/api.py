@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from stoker.model.cloud import Cloud, Collection, Json
 from stoker.model.errors import Gone
+from stoker.resources.lookup import owner_of
 from stoker.resources.rest import item_path
 
 NETWORK = "network"
-_REVISION = "revision_number"
 
 
 def collection(path: str, item: str, plural: str | None = None) -> Collection:
@@ -50,25 +50,17 @@ def forwardings_of(floating_ip: str) -> Collection:
 
 
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
-    """The objects with these values, checked here because Neutron may ignore a filter.
-
-    An object is read again if the listing is older than this connection's own write to it.
-    """
-    found: dict[str, Json | None] = {each["id"]: each for each in await cloud.list(among, fields)}
-    for id, written in cloud.recently_written(among).items():
-        if listed := found.get(id):
-            is_outdated = not written or listed.get(_REVISION, -1) < written.get(_REVISION, 0)
-        else:
-            is_outdated = written is not None and fields.items() <= written.items()
-        if is_outdated:
-            found[id] = await cloud.get(among, id)
-    return [each for each in found.values() if each and fields.items() <= each.items()]
+    """The objects with these values, checked here because Neutron may ignore a filter."""
+    return list(await cloud.select(among, fields, lambda each: fields.items() <= each.items()))
 
 
 async def current_subnets(cloud: Cloud, network_id: str) -> list[Json]:
     """A listing may lag behind an earlier run too, so the network says which subnets exist."""
     listed = {each["id"]: each for each in await having(cloud, SUBNETS, network_id=network_id)}
-    ids = (await cloud.get(NETWORKS, network_id) or {}).get("subnets", ())
+    network = await cloud.get(NETWORKS, network_id)
+    if not network or owner_of(network) != cloud.project_id:
+        return list(listed.values())  # Policy may hide some of another project's subnets.
+    ids = network["subnets"]
     unlisted = [await cloud.get(SUBNETS, id) for id in ids if id not in listed]
     return [*(listed[id] for id in listed if id in ids), *filter(None, unlisted)]
 

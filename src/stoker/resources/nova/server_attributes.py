@@ -97,6 +97,7 @@ def _entry(port: Json, address: str, kind: str) -> Json:
 
 
 async def _by_id(cloud: Cloud, collection: Collection, ids: set[str]) -> dict[str, Json]:
-    listed = await cloud.list(collection, {"id": sorted(ids)}) if ids else []
-    unlisted = [await cloud.get(collection, id) for id in sorted(ids - {e["id"] for e in listed})]
-    return {each["id"]: each for each in [*listed, *unlisted] if each}
+    if not ids:
+        return {}
+    found = await cloud.select(collection, {"id": sorted(ids)}, lambda each: each["id"] in ids)
+    return {each["id"]: each for each in found}

@@ -6,7 +6,7 @@ the ports, and the `addresses` of the ports created for the server, each with it
 
 import asyncio
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -45,28 +45,30 @@ async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries. Later updates keep that order."""
     assert ctx.physical_id
     ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-    wanted = nics(properties)
-    matched = server_nics.match(wanted, ports, made_for(ctx))
-    is_expected = all(matched) and len(ports) == len(wanted)
-    if not (bool(ports) if server_nics.is_automatic(properties) else is_expected):
-        ports = await _confirmed(ctx, ports)
-        matched = server_nics.match(wanted, ports, made_for(ctx))
+    expected = 1 if server_nics.is_automatic(properties) else len(nics(properties))
+    fits = len(ports) == expected and all(server_nics.match(nics(properties), ports, made_for(ctx)))
+    if not fits and await ctx.cloud.wait_for_listings(api.COMPUTE, _interfaces(ctx.physical_id)):
+        ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
+    if len(ports) < expected:
+        ports += await _unlisted(ctx, {port["id"] for port in ports})
+    matched = server_nics.match(nics(properties), ports, made_for(ctx))
     order = ctx.data.get("order") or [port["id"] for port in matched if port]
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
 
 
-async def _confirmed(ctx: Context, listed: list[Json]) -> list[Json]:
-    """A listing may lag, so Nova is asked too. A port on which they disagree is read."""
+async def _unlisted(ctx: Context, listed: Set[str]) -> list[Json]:
+    """A listing may lag, so Nova is asked too before a port is taken to be detached."""
     try:
-        path = f"/servers/{ctx.physical_id}/os-interface"
-        reply = await ctx.cloud.request(api.COMPUTE, "GET", path)
+        reply = await ctx.cloud.request(api.COMPUTE, "GET", _interfaces(ctx.physical_id))
     except (Gone, Forbidden):
-        return listed
-    ids = {interface["port_id"] for interface in reply.json["interfaceAttachments"]}
-    disputed = sorted(ids ^ {port["id"] for port in listed})
-    read = [await ctx.cloud.get(neutron.PORTS, id) for id in disputed]
-    agreed = [port for port in listed if port["id"] in ids]
-    return [*agreed, *(port for port in read if port and port["device_id"] == ctx.physical_id)]
+        return []
+    ids = [interface["port_id"] for interface in reply.json["interfaceAttachments"]]
+    ports = [await ctx.cloud.get(neutron.PORTS, id) for id in ids if id not in listed]
+    return [port for port in ports if port and port["device_id"] == ctx.physical_id]
+
+
+def _interfaces(server_id: str | None) -> str:
+    return f"/servers/{server_id}/os-interface"
 
 
 async def has_lost_all(ctx: Context, properties: Properties) -> bool:
@@ -220,8 +222,7 @@ async def _known(id: str, _: Intent) -> str:
 
 async def detach(ctx: Context, server_id: str, port_id: str) -> None:
     with suppress(Gone):
-        path = f"/servers/{server_id}/os-interface/{port_id}"
-        await ctx.cloud.request(api.COMPUTE, "DELETE", path)
+        await ctx.cloud.request(api.COMPUTE, "DELETE", f"{_interfaces(server_id)}/{port_id}")
     ctx.waiting(awaited := f"server {server_id} to let go of port {port_id}")
     try:
         # Nova gives no sign when a guest will not release a device.

@@ -85,10 +85,8 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
 
 
 async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
-    members = api.members_of(pool)
-    await ctx.cloud.wait_for_listings(members.service, members.path)
-    listed = await ctx.cloud.list(members, {"name": server})
-    return [member for member in listed if member["name"] == server]
+    members, query = api.members_of(pool), {"name": server}
+    return list(await ctx.cloud.select(members, query, lambda member: member["name"] == server))
 
 
 async def _remove(ctx: Context, published: Json, pool: str, member: Json) -> None:
