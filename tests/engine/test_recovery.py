@@ -9,7 +9,7 @@ from tests.simulation import oracle
 from tests.simulation.designs import Design
 from tests.support.compute import server
 from tests.support.crashes import CrashInjector, Killed
-from tests.support.world import World, hot, resource
+from tests.support.world import World, hot, ref, resource
 
 CHOICES = {
     "label": "named",
@@ -129,6 +129,25 @@ def test_a_broken_object_whose_id_was_never_stored_is_created_again(kind, path, 
         world.up(template, allow_data_loss=True)
         assert [each["id"] for each in world.sandbox.inventory()[kind]] == [world.ids()["it"]]
     assert moment > 5
+
+
+def test_an_interface_whose_id_was_never_stored_does_not_block_its_own_subnet():
+    resources = {
+        "net": resource("OS::Neutron::Net"),
+        "subnet": resource("OS::Neutron::Subnet", network=ref("net"), cidr="10.0.0.0/24"),
+        "router": resource("OS::Neutron::Router"),
+        "gateway": resource(
+            "OS::Neutron::RouterGateway", network="public", router_id=ref("router")
+        ),
+    }
+    link = resource("OS::Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet"))
+    for moment, world in fresh_worlds():
+        world.up(hot(resources))
+        if not world.is_killed(world.up_coroutine(hot(resources | {"link": link})), moment):
+            break
+        world.down()
+        assert world.sandbox.inventory() == {}
+    assert moment > 3
 
 
 def late_network(world):

@@ -41,7 +41,8 @@ def test_seeds_that_have_found_faults(seed):
     [("nested", 51216)]
     + [("shared", seed) for seed in (40095, 40299, 50922)]
     + [
-        ("single", seed) for seed in (50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394)
+        ("single", seed)
+        for seed in (50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394, 71797)
     ],
 )
 def test_seeds_that_have_found_faults_with_their_own_traits(scenario, seed):

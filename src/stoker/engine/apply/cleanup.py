@@ -1,11 +1,15 @@
 """Deletes instances in reverse dependency order, which comes from their stored edges and values."""
 
+import asyncio
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from stoker.engine.apply import steps
 from stoker.engine.apply.kept_routes import KeptRoutes
 from stoker.engine.apply.operation import FailureLog
+from stoker.engine.apply.orphans import has_open_requests
 from stoker.engine.apply.waits import note_waits
+from stoker.engine.context import InstanceContext
 from stoker.engine.graph import Graph
 from stoker.engine.identity import ancestors
 from stoker.engine.inventory import Inventory
@@ -17,7 +21,7 @@ from stoker.engine.stored_order import StoredOrder, first_key
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
-from stoker.model.errors import Blocked
+from stoker.model.errors import Blocked, CloudError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.usage import UsedByAnotherStack
 
@@ -30,6 +34,9 @@ async def delete_instances(
     retain: Collection[str] = (),
 ) -> None:
     """Delete as many instances as possible. The uids in `retain` leave their objects behind."""
+    # An object whose ID is not recorded would look like someone else's blocker.
+    unsure = (each for each in to_delete if has_open_requests(each) and each.uid not in retain)
+    await asyncio.gather(*(_adopt(session, instance) for instance in unsure))
     deletion = _Deletion(session, to_delete, retain)
     # Another stack may have begun to use one of them since the plan was made.
     if uses := await find_uses(
@@ -49,6 +56,11 @@ async def delete_instances(
         failure_log.skipped = [path for path in failure_log.skipped if path != instance.path]
         session.transition(instance, Action.DELETE, Status.FAILED, session.scrub(error.message))
         failure_log.add(instance.path, error, instance.position)
+
+
+async def _adopt(session: Session, instance: Instance) -> None:
+    with suppress(CloudError):  # The instance's own deletion searches again.
+        await steps.adopt_unrecorded(InstanceContext(session, instance))
 
 
 class _RouteKept(Exception):

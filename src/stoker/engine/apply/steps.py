@@ -84,9 +84,7 @@ async def delete(
     async with working_on(ctx, Action.DELETE) as work:
         if not (retain or is_retained(instance) or instance.is_scope):
             ctx.clear_last_read()
-            for intent in ctx.parts.values():
-                if not intent.id:
-                    await ctx.adopt(intent)
+            await adopt_unrecorded(ctx)
             if instance.deletion_policy == "Snapshot" and instance.was_created and ctx.type.service:
                 await work.retry(lambda: ctx.type.back_up(ctx))
             if instance.physical_id or instance.intents or instance.data:
@@ -96,6 +94,13 @@ async def delete(
             instance.intents, instance.unconfirmed_at = {}, None
     await pause_at(session, instance, "post-delete")
     _remove_from_state(session, instance)
+
+
+async def adopt_unrecorded(ctx: InstanceContext) -> None:
+    """Record the objects that unanswered requests have created for the instance."""
+    for intent in ctx.parts.values():
+        if not intent.id:
+            await ctx.adopt(intent)
 
 
 async def _discard_if_broken(work: Work) -> None:
