@@ -1,6 +1,6 @@
 """Runs Stoker, Heat and OpenTofu side by side, and prints medians and ratios as Markdown.
 
-    python -m benchmarks                         every suite, in about 35 minutes
+    python -m benchmarks                         every suite
     python -m benchmarks engine cloud=cloud:3    chosen suites, with default or given workloads
 
 `engine`, `cloud` and `refresh` need the lab, and the first two its Heat. Nothing else may use them.
@@ -24,7 +24,7 @@ SUITES = {
     # The workloads, with the rounds of each.
     "engine": {"chain:50": 5, "chain:200": 3, "nested:5": 5, "wide:10": 5, "wide:50": 1},
     "cloud": {"cloud:10": 2},
-    "refresh": {"cloud:10": 3},
+    "refresh": {"cloud:10": 1},
     "command": {"wide:1000": 5},
     "scale": {"group:550": 3, "group:5500": 3},
     "sandbox": {"fleet:500": 1},

@@ -21,7 +21,7 @@ from stoker.engine.stored_order import StoredOrder, first_key
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
-from stoker.model.errors import Blocked, CloudError
+from stoker.model.errors import Blocked, StokerError
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.usage import UsedByAnotherStack
 
@@ -59,7 +59,7 @@ async def delete_instances(
 
 
 async def _adopt(session: Session, instance: Instance) -> None:
-    with suppress(CloudError):  # The instance's own deletion searches again.
+    with suppress(StokerError):  # The instance's own deletion searches again, and reports it.
         await steps.adopt_unrecorded(InstanceContext(session, instance))
 
 
