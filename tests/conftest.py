@@ -1,5 +1,6 @@
 """What every test shares: isolation from the user's files, and the rules for skipping."""
 
+import gc
 import os
 import re
 import socket
@@ -34,6 +35,12 @@ def pytest_collection_modifyitems(config, items):
         (left_out if is_left_out else kept).append(item)
     config.hook.pytest_deselected(items=left_out)
     items[:] = kept
+
+
+def pytest_collection_finish():
+    """Collecting garbage among thousands of test items would take a tenth of the CPU time."""
+    gc.freeze()
+    gc.set_threshold(5_000)
 
 
 def pytest_runtest_setup(item):

@@ -50,6 +50,7 @@ def stoker(*arguments, kill_at_write=None):
     return output
 
 
+@pytest.mark.full
 def test_up_and_down_survive_being_killed_again_and_again(project, tmp_path):
     for name, text in DESIGN.source().files.items():
         (tmp_path / name).write_text(text)

@@ -6,6 +6,7 @@ from tools.corpus.entries import entries
 from tools.corpus.rehearse import causes, drift, rehearse
 
 
+@pytest.mark.full
 @pytest.mark.shared
 @pytest.mark.timeout(900)
 def test_nineteen_in_twenty_rehearse_and_none_meets_a_bug_or_drifts(shared):
