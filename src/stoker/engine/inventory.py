@@ -133,7 +133,7 @@ class Inventory:
         holders = self._holders.get(id, {}).values()
         return [holder for holder in holders if holder in self and id in _ids(holder)]
 
-    def with_objects(self, instances: Iterable[Instance]) -> list[Instance]:
+    def having_cloud_objects(self, instances: Iterable[Instance]) -> list[Instance]:
         """Those of the instances that have something which others can use or block."""
         return [
             instance

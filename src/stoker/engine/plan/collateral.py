@@ -16,7 +16,7 @@ async def collateral_losses(
     resolving_conflict: Collection[Instance] = (),
 ) -> list[Diagnostic]:
     """`backed_up` has the uids that are backed up first, besides those with the Snapshot policy."""
-    deleted = session.inventory.with_objects(deleted)
+    deleted = session.inventory.having_cloud_objects(deleted)
     expendable = {
         instance.physical_id
         for instance in deleted

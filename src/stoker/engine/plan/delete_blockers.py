@@ -84,7 +84,7 @@ def _drop_retained(inventory: Inventory, retained: Collection[str]) -> list[Inst
     """Drop the retained instances from the inventory, and return the instances to check."""
     for instance in [other for other in inventory if other.uid in retained]:
         inventory.drop(instance)
-    return inventory.with_objects(inventory)
+    return inventory.having_cloud_objects(inventory)
 
 
 async def live_blockers(session: Session, instance: Instance) -> list[Blocker]:

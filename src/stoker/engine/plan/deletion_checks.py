@@ -59,7 +59,7 @@ async def check_deletions(
         commands = blocked.hint and session.scrub(blocked.hint)
         return _refusal(f"{outcome}, but is {blocked.message}", commands, path)
 
-    existing = inventory.with_objects(to_delete)
+    existing = inventory.having_cloud_objects(to_delete)
     found = [diagnostic for diagnostic in await asyncio.gather(*map(check, existing)) if diagnostic]
     return [*found, *foreign_losses(session, existing)]
 
@@ -71,7 +71,7 @@ def foreign_losses(session: Session, to_delete: Sequence[Instance]) -> Iterator[
     deleted.
     """
     inventory = session.inventory
-    for instance in inventory.with_objects(to_delete):
+    for instance in inventory.having_cloud_objects(to_delete):
         for id in inventory.type_of(instance).takes_along(inventory.peer(instance).properties):
             if all(instance.external for instance in inventory.owners_of(id)):
                 owner = session.other_stacks.owner_of(id)

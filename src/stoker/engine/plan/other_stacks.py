@@ -72,7 +72,7 @@ def _is_known_by_name(instance: Instance) -> bool:
 
 async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use]:
     """The uses that the other stacks' stored properties show, by ID or by name."""
-    existing = session.inventory.with_objects(to_delete)
+    existing = session.inventory.having_cloud_objects(to_delete)
     by_id: dict[str, list[Use]] = defaultdict(list)
     for use in session.other_stacks.uses() if existing else ():
         by_id[use.reference.id].append(use)
@@ -133,7 +133,7 @@ async def _find_indirect_uses(session: Session, to_delete: Iterable[Instance]) -
             return uses_among(session, instance.path, await lasting_blockers(session, instance))
         return []
 
-    providers = list(filter(provides_a_fact, inventory.with_objects(to_delete)))
+    providers = list(filter(provides_a_fact, inventory.having_cloud_objects(to_delete)))
     if not providers or not session.other_stacks.exist():
         return []
     return [use for uses in await asyncio.gather(*map(uses_of, providers)) for use in uses]
