@@ -20,6 +20,12 @@ def entry(page, text):
     return page.locator(".entry", has=page.get_by_text(text, exact=True))
 
 
+def reload_at(page, fragment):
+    """The browser learns of the page's new address only after the action that set it returns."""
+    expect(page).to_have_url(re.compile(f"#{re.escape(fragment)}$"))
+    page.reload()
+
+
 def test_risks_are_on_the_first_screen_without_scripts(show):
     risks = show("risky", java_script_enabled=False, viewport=PHONE).locator("header .risks li")
     expect(risks).to_have_text(
@@ -43,7 +49,7 @@ def test_risks_have_filters(show):
     page.get_by_role("link", name="Data loss: 1").click()
     expect(page.locator(".entry strong")).to_have_text(["volume"])
     page.get_by_role("button", name="exposure 1").click()
-    page.reload()
+    reload_at(page, "changes?show=exposure")
     expect(page.locator(".entry strong")).to_have_text(["firewall"])
 
 
@@ -163,8 +169,7 @@ def test_a_reload_keeps_the_tab_and_the_selection(show):
     page = show("rolled")
     page.get_by_role("tab", name="Timeline").click()
     find(page, "application/2/server")
-    assert page.url.endswith("#timeline?resource=application/2/server")
-    page.reload()
+    reload_at(page, "timeline?resource=application/2/server")
     expect(page.locator(".row.selected .who")).to_have_text("application/2/server")
     expect(page.locator("aside h2")).to_have_text("application/2/server")
 

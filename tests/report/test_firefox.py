@@ -41,6 +41,10 @@ class Firefox:
         wait = Wait(self.driver, timeout=60, ignored_exceptions=passing)
         return wait.until(showing, message=f"no {selector} shows {text!r}")
 
+    def reload_at(self, fragment):
+        Wait(self.driver, timeout=60).until(lambda now: now.get_url().endswith(f"#{fragment}"))
+        self.driver.refresh()
+
     def search(self, text):
         box = self.find("input[type=search]")
         box.clear()
@@ -82,7 +86,7 @@ def test_diagrams_are_drawn_and_searched(firefox):
 def test_the_timeline_survives_a_reload(firefox):
     firefox.open("rolled", "timeline")
     firefox.find(".row .who", "application/3/server").click()
-    firefox.driver.refresh()
+    firefox.reload_at("timeline?resource=application/3/server")
     firefox.find(".row.selected", "application/3/server")
     firefox.find("aside", "the group's max_batch_size")
 
