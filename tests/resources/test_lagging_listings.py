@@ -140,3 +140,35 @@ def test_a_record_set_has_exactly_the_stacks_records(world):
         path = f"/v2/zones/{world.ids()['zone']}/recordsets?type=A"
         (record_set,) = world.sandbox.call("dns", "GET", path)["recordsets"]
         assert sorted(record_set["records"]) == addresses
+
+
+def test_a_gateway_serves_a_new_route_table(world):
+    kept = {"vpc": resource("AWS::EC2::VPC", CidrBlock="10.0.0.0/16")}
+    world.up(hot(kept))
+    added = {
+        "table": resource("AWS::EC2::RouteTable", VpcId=ref("vpc")),
+        "gateway": resource("AWS::EC2::InternetGateway"),
+        "attachment": resource(
+            "AWS::EC2::VPCGatewayAttachment", VpcId=ref("vpc"), InternetGatewayId=ref("gateway")
+        ),
+    }
+    up_with_lag(world, "routers$", hot(kept | added))
+    assert neutron(world, f"routers/{world.ids()['table']}")["external_gateway_info"]
+
+
+def test_a_role_that_moves_to_another_resource_is_still_held(admin_world):
+    def template(name):
+        roles = [{"role": "manager", "project": "alt_demo{Default}"}]
+        return hot(
+            {name: resource("OS::Keystone::UserRoleAssignment", user="alt_demo", roles=roles)}
+        )
+
+    def held():
+        return admin_world.sandbox.call(
+            "identity", "GET", "/v3/role_assignments", cloud="lab-admin"
+        )["role_assignments"]
+
+    admin_world.up(template("old"))
+    before = held()
+    up_with_lag(admin_world, "role_assignments$", template("new"))
+    assert held() == before

@@ -204,15 +204,9 @@ class Connection:
             return await self._shared_reads.get(client, collection, id)
         return await client.get(collection, id)
 
-    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
-        client = self._client(collection.service)
-        if self._shared_reads:
-            return await self._shared_reads.list(client, collection, query or {})
-        return await client.list_all(collection, query)
-
     async def select(
         self, collection: Collection, query: Query, wanted: Callable[[Json], bool]
-    ) -> Sequence[Json]:
+    ) -> list[Json]:
         written = self._client(collection.service).recent_writes.results(collection)
         listed = await self.list(collection, query)
         found: dict[str, Json | None] = {each["id"]: each for each in listed}
@@ -220,6 +214,12 @@ class Connection:
             if may_be_outdated(found.get(id), result, wanted):
                 found[id] = await self.get(collection, id)
         return [each for each in found.values() if each and wanted(each)]
+
+    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
+        client = self._client(collection.service)
+        if self._shared_reads:
+            return await self._shared_reads.list(client, collection, query or {})
+        return await client.list_all(collection, query)
 
     async def wait_for_listings(self, service: str, path: str = "") -> bool:
         return await self._client(service).recent_writes.wait(path)

@@ -1,6 +1,6 @@
 """The cloud interface for resource types: one project in one region, with classified errors."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
@@ -96,16 +96,16 @@ class Cloud(Protocol):
     async def get(self, collection: Collection, id: str) -> Json | None:
         """One object, or None if the service confirms that it does not exist."""
 
-    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
-        """The objects of every page. Services ignore unknown filters, so check the results."""
-
     async def select(
         self, collection: Collection, query: Query, wanted: Callable[[Json], bool]
-    ) -> Sequence[Json]:
+    ) -> list[Json]:
         """The listed objects that are wanted, allowing for a listing that lags.
 
         An object is read again if the listing may be older than this connection's write to it.
         """
+
+    async def list(self, collection: Collection, query: Query | None = None) -> list[Json]:
+        """The objects of every page. Services ignore unknown filters, so check the results."""
 
     async def wait_for_listings(self, service: str, path: str = "") -> bool:
         """Wait until listings show this connection's writes to the paths that start with `path`.

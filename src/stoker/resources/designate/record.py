@@ -129,13 +129,13 @@ class Record(LinkType):
         await self._propagated(ctx, ctx.properties["domain"], recordset)
 
     async def _recordset(self, ctx: Context, key: Json) -> Json | None:
-        def is_it(record_set: Json) -> bool:
+        def matches(record_set: Json) -> bool:
             names = (key["name"].lower(), f"{key['name']}.{record_set['zone_name']}".lower())
             return record_set["type"] == key["type"] and record_set["name"].lower() in names
 
         collection = recordsets_of(key["domain"])
         with suppress(Gone):  # Its zone has gone.
-            for record_set in await ctx.cloud.select(collection, {"type": key["type"]}, is_it):
+            for record_set in await ctx.cloud.select(collection, {"type": key["type"]}, matches):
                 return record_set
         return None
 

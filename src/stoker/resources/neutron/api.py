@@ -51,7 +51,7 @@ def forwardings_of(floating_ip: str) -> Collection:
 
 async def having(cloud: Cloud, among: Collection, **fields: str) -> list[Json]:
     """The objects with these values, checked here because Neutron may ignore a filter."""
-    return list(await cloud.select(among, fields, lambda each: fields.items() <= each.items()))
+    return await cloud.select(among, fields, lambda each: fields.items() <= each.items())
 
 
 async def current_subnets(cloud: Cloud, network_id: str) -> list[Json]:

@@ -44,6 +44,14 @@ def _vpc_tag(vpc: str) -> str:
     return f"vpc:{vpc}"
 
 
+async def _route_tables(cloud: Cloud, vpc: str) -> list[Json]:
+    if not await cloud.supports(api.NETWORK, "standard-attr-tag"):
+        return []
+    await cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
+    tagged = await cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)})
+    return [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
+
+
 class VPC(NeutronType):
     collection = api.NETWORKS
     extension = "router"
@@ -280,10 +288,7 @@ class VPCGatewayAttachment(Networking):
 
     async def _routers(self, ctx: Context) -> list[Json]:
         vpc = ctx.properties["VpcId"]
-        has_tags = await ctx.cloud.supports(api.NETWORK, "standard-attr-tag")
-        await ctx.cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
-        tagged = await ctx.cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)}) if has_tags else []
-        tables = [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
+        tables = await _route_tables(ctx.cloud, vpc)
         return [own, *tables] if (own := await router_of_vpc(ctx.cloud, vpc)) else tables
 
 

@@ -145,7 +145,7 @@ async def _attach_missing(
         nic = slot.nic
         id = await server_ports.own_port(ctx, part, nic, properties) if part else nic["port"]
         body = {"interfaceAttachment": present(port_id=id, tag=nic.get("tag"))}
-        path = f"/servers/{server_id}/os-interface"
+        path = server_ports.interfaces_path(server_id)
         await ctx.cloud.request(api.COMPUTE, "POST", path, json=body, microversion="2.49")
         ctx.data["order"].append(id)
         ids.append(id)

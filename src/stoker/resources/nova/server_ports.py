@@ -43,23 +43,31 @@ async def find(ctx: Context, intent: Intent) -> list[str]:
 
 async def attached(ctx: Context, properties: Properties) -> list[Json]:
     """The server's ports, in the order of their entries. Later updates keep that order."""
-    assert ctx.physical_id
-    ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-    expected = 1 if server_nics.is_automatic(properties) else len(nics(properties))
-    fits = len(ports) == expected and all(server_nics.match(nics(properties), ports, made_for(ctx)))
-    if not fits and await ctx.cloud.wait_for_listings(api.COMPUTE, _interfaces(ctx.physical_id)):
-        ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
-    if len(ports) < expected:
-        ports += await _unlisted(ctx, {port["id"] for port in ports})
-    matched = server_nics.match(nics(properties), ports, made_for(ctx))
-    order = ctx.data.get("order") or [port["id"] for port in matched if port]
+    ports = await _current_ports(ctx, properties)
+    order = ctx.data.get("order") or [
+        port["id"] for port in server_nics.match(nics(properties), ports, made_for(ctx)) if port
+    ]
     return sorted(ports, key=lambda p: order.index(p["id"]) if p["id"] in order else len(order))
 
 
+async def _current_ports(ctx: Context, properties: Properties) -> list[Json]:
+    """A listing may lag, so one that disagrees with the server's entries is checked."""
+    assert ctx.physical_id
+    ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
+    expected = 1 if server_nics.is_automatic(properties) else len(nics(properties))
+    if len(ports) == expected and all(server_nics.match(nics(properties), ports, made_for(ctx))):
+        return ports
+    if await ctx.cloud.wait_for_listings(api.COMPUTE, interfaces_path(ctx.physical_id)):
+        ports = await port_operations.ports_of_device(ctx.cloud, ctx.physical_id)
+    if len(ports) < expected:
+        ports += await _unlisted(ctx, {port["id"] for port in ports})
+    return ports
+
+
 async def _unlisted(ctx: Context, listed: Set[str]) -> list[Json]:
-    """A listing may lag, so Nova is asked too before a port is taken to be detached."""
+    """The server's other ports, according to Nova."""
     try:
-        reply = await ctx.cloud.request(api.COMPUTE, "GET", _interfaces(ctx.physical_id))
+        reply = await ctx.cloud.request(api.COMPUTE, "GET", interfaces_path(ctx.physical_id))
     except (Gone, Forbidden):
         return []
     ids = [interface["port_id"] for interface in reply.json["interfaceAttachments"]]
@@ -67,7 +75,7 @@ async def _unlisted(ctx: Context, listed: Set[str]) -> list[Json]:
     return [port for port in ports if port and port["device_id"] == ctx.physical_id]
 
 
-def _interfaces(server_id: str | None) -> str:
+def interfaces_path(server_id: str | None) -> str:
     return f"/servers/{server_id}/os-interface"
 
 
@@ -222,7 +230,7 @@ async def _known(id: str, _: Intent) -> str:
 
 async def detach(ctx: Context, server_id: str, port_id: str) -> None:
     with suppress(Gone):
-        await ctx.cloud.request(api.COMPUTE, "DELETE", f"{_interfaces(server_id)}/{port_id}")
+        await ctx.cloud.request(api.COMPUTE, "DELETE", f"{interfaces_path(server_id)}/{port_id}")
     ctx.waiting(awaited := f"server {server_id} to let go of port {port_id}")
     try:
         # Nova gives no sign when a guest will not release a device.

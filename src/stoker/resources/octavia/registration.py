@@ -86,7 +86,7 @@ async def deregister(ctx: Context, keep: list[str] | None = None) -> None:
 
 async def _members(ctx: Context, pool: str, server: str) -> list[Json]:
     members, query = api.members_of(pool), {"name": server}
-    return list(await ctx.cloud.select(members, query, lambda member: member["name"] == server))
+    return await ctx.cloud.select(members, query, lambda member: member["name"] == server)
 
 
 async def _remove(ctx: Context, published: Json, pool: str, member: Json) -> None:
