@@ -9,7 +9,14 @@ from tests.api.service import Service
 from tests.api.test_paging import add_stacks
 
 _FEW_STACKS = 200
-_ROUNDS = 200
+_ROUNDS = 50
+_QUERIES = (
+    "",
+    "marker={middle}",
+    "show_nested=true&marker={middle}",
+    "sort_keys=stack_name&marker={middle}",
+    "with_count=true",
+)
 
 
 def paging(service, stacks):
@@ -17,7 +24,8 @@ def paging(service, stacks):
     for total in (_FEW_STACKS, stacks):
         add_stacks(service, api, range(stored, total))
         stored = total
-        for query in ("limit=20", f"limit=20&marker=id-{total // 2}"):
+        for query in _QUERIES:
+            query = f"limit=20&{query}".format(middle=f"id-{total // 2}").rstrip("&")
             costs = []
             for _ in range(_ROUNDS):
                 started = time.process_time()

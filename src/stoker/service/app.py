@@ -110,10 +110,13 @@ class ServiceApp:
         """Keystone cannot scope an application credential to a trust, and a token expires."""
         return self._account.method not in ("applicationcredential", "token")
 
+    @property
+    def in_sandbox(self) -> bool:
+        return self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
+
     def serves(self, stack: Stack) -> bool:
         """Whether the stack is in this service's cloud and region. The state may hold others."""
-        in_sandbox = self._account.name == SANDBOX  # Built in, or from `stoker sandbox serve`.
-        return stack.region == self.region and (stack.cloud == SANDBOX) == in_sandbox
+        return stack.region == self.region and (stack.cloud == SANDBOX) == self.in_sandbox
 
     def unstored_stack(self, job: Job) -> Stack:
         """A placeholder for a stack whose create was interrupted before the stack was stored."""

@@ -1,5 +1,6 @@
 """Lists a stack's events as Heat does: each event belongs to one stack, root or nested."""
 
+import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -38,6 +39,11 @@ def list_events(
     return [converted for event in events for converted in converter.convert(event)]
 
 
+def is_event_id(ref: StackRef, id: str) -> bool:
+    """Whether the ID has the form of those in this root stack. The event need not exist."""
+    return bool(re.fullmatch(_id_prefix(ref) + "[0-9a-f]{12}", id))
+
+
 class _EventConverter:
     def __init__(self, app: ServiceApp, ref: StackRef, depth: int) -> None:
         self._app = app
@@ -45,7 +51,7 @@ class _EventConverter:
         self._deepest = _level(ref.path) + depth
         root = root_identity(ref.stack)
         self._identities = {"": root, ref.path: replace(root, name=ref.name, id=ref.id)}
-        self._prefix = uuid.uuid5(uuid.NAMESPACE_URL, root.id).int >> _NUMBER_BITS << _NUMBER_BITS
+        self._prefix = _id_prefix(ref)
 
     def convert(self, event: Event) -> Iterator[StackEvent]:
         """An event of a nested stack's resource is also listed as an event of that stack."""
@@ -84,7 +90,12 @@ class _EventConverter:
         return self._identities[path]
 
     def _id(self, event: Event, index: int) -> str:
-        return str(uuid.UUID(int=self._prefix | event.sequence << 1 | index))
+        return f"{self._prefix}{event.sequence << 1 | index:012x}"
+
+
+def _id_prefix(ref: StackRef) -> str:
+    """The IDs of a root stack's events differ only in their last 12 digits."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, ref.stack.id))[:-12]
 
 
 def _level(path: str) -> int:

@@ -1,7 +1,6 @@
 """Finds the stacks that a caller may see. Here a nested stack is a stack like any other."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -95,7 +94,7 @@ def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
         return StackRef(current(app, stack.id) or stack)
     if _NESTED_STACK_NAME.fullmatch(name):
         for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
-            for ref in _nested(app, stack) if name.startswith(f"{stack.name}-") else ():
+            for ref in nested_in(app, stack) if name.startswith(f"{stack.name}-") else ():
                 if ref.name == name:
                     return ref
     raise missing("Stack", name)
@@ -122,48 +121,14 @@ def current(app: ServiceApp, stack_id: str) -> Stack | None:
     # The jobs are read first, so a runner that acts between the reads only makes the row newer.
     waiting = app.jobs.waiting(app.jobs.unfinished(stack_id))
     stack = app.store.stack(stack_id)
-    return stack and _with_queued_job(stack, waiting)
-
-
-def listing(
-    app: ServiceApp,
-    caller: Caller,
-    *,
-    deleted: bool = False,
-    nested: bool = False,
-    id: str | None = None,
-    name: str | None = None,
-    newest_first: bool = False,
-    after: str | None = None,
-) -> Iterator[StackRef]:
-    """Reads only as far as the caller does. As in Heat, an admin sees every project.
-
-    `id`, `name` and `after` select among the root stacks.
-    """
-    project_id = None if caller.is_admin else caller.project_id
-    jobs: dict[str, list[Job]] = defaultdict(list)
-    due = app.jobs.unfinished(id) if id or not project_id else app.jobs.in_project(project_id)
-    for job in due:
-        jobs[job.stack_id].append(job)
-    waiting = {stack_id: app.jobs.waiting(queued) for stack_id, queued in jobs.items()}
-    stacks = app.store.scan_stacks(
-        id=id,
-        name=name,
-        project_id=project_id,
-        deleted=deleted,
-        newest_first=newest_first,
-        after=after,
-    )
-    for stack in filter(app.serves, stacks):
-        yield StackRef(_with_queued_job(stack, waiting.get(stack.id)))
-        yield from _nested(app, stack) if nested else ()
+    return stack and with_queued_job(stack, waiting)
 
 
 def _is_visible(app: ServiceApp, caller: Caller, stack: Stack) -> bool:
     return app.serves(stack) and (caller.is_admin or stack.project_id == caller.project_id)
 
 
-def _with_queued_job(stack: Stack, job: Job | None) -> Stack:
+def with_queued_job(stack: Stack, job: Job | None) -> Stack:
     if job is None or stack.deleted_at:
         return stack
     return replace(
@@ -185,7 +150,7 @@ def _nested_ref(app: ServiceApp, stack: Stack, holder: Instance) -> StackRef:
     return StackRef(stack, holder, parent)
 
 
-def _nested(app: ServiceApp, stack: Stack) -> Iterator[StackRef]:
+def nested_in(app: ServiceApp, stack: Stack) -> Iterator[StackRef]:
     holders = {
         instance.path: instance
         for instance in app.store.instances(stack.id)

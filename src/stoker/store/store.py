@@ -25,6 +25,7 @@ from stoker.store.lease import Leases
 from stoker.store.location import locate
 from stoker.store.locks import FileLocks, HeldLock, Locks, LockTaken, MemoryLocks
 from stoker.store.revisions import SqlRevisions
+from stoker.store.stack_search import StackSearch
 from stoker.store.stack_writer import SqlStackWriter
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ class Store:
         self._database = Database(self.location, read_only=self.is_read_only)
         self._cipher = RecordCipher(self._database, vault)
         self.revisions = SqlRevisions(self._database, self._cipher)
+        self.search = StackSearch(self._database)
         self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)
         try:

@@ -14,7 +14,15 @@ from stoker.api.native.stacks import shown_template
 from stoker.api.routing import Routes
 from stoker.model.stack import Source
 from stoker.model.values import Value
-from stoker.service import accept, events, resources, stack_inputs, stack_refs, validation
+from stoker.service import (
+    accept,
+    events,
+    resources,
+    stack_inputs,
+    stack_listing,
+    stack_refs,
+    validation,
+)
 from stoker.service.errors import ApiError
 from stoker.service.request_inputs import RequestInputs, source_of
 from stoker.service.resources import ListedResource
@@ -215,7 +223,7 @@ def _stack(call: UserCall) -> StackRef:
 
 def _visible(call: UserCall) -> list[StackRef]:
     hidden = call.app.settings.hidden_tags
-    listed = stack_refs.listing(call.app, call.caller, newest_first=True)
+    listed = stack_listing.listing(call.app, call.caller, descending=True)
     return [ref for ref in listed if hidden.isdisjoint(ref.stack.tags)]
 
 

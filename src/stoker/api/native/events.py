@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from stoker.api.http import UserCall
 from stoker.api.native import formatting
-from stoker.api.native.paging import is_ascending, matches, matches_state, page
+from stoker.api.native.paging import is_ascending, lost_marker, matches, matches_state, page
 from stoker.api.native.stack_urls import link, stack_at
 from stoker.api.routing import RESOURCE, STACK, Routes
 from stoker.model.values import Value, display
@@ -39,11 +39,17 @@ def index(
             and matches(types, event.event.type)
         )
 
-    reads_forward = is_ascending(query) and "resource_type" not in query.all("sort_keys")
-    all_events = events.list_events(
-        call.app, ref, depth=depth, since=query.get("marker") if reads_forward else None
-    )
-    shown = page(query, all_events, lambda event: event.id, _SORT_KEYS, wanted)
+    marker, ascending = query.get("marker"), is_ascending(query)
+    if marker and "resource_type" not in query.all("sort_keys"):
+        # IDs sort as their events do, so one still marks its place after its event is purged.
+        if not events.is_event_id(ref, marker):
+            raise lost_marker(marker)
+        listed = events.list_events(call.app, ref, depth=depth, since=marker if ascending else None)
+        listed = [each for each in listed if (each.id > marker if ascending else each.id < marker)]
+        marker = None
+    else:
+        listed = events.list_events(call.app, ref, depth=depth)
+    shown = page(query, listed, lambda event: event.id, _SORT_KEYS, marker, wanted)
     if resource_name and not shown:
         raise ApiError("HTTPNotFound", f"No events found for resource {resource_name}")
     root = [link("root_stack", call, ref.name, ref.id)] if depth else []

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from stoker.api.http import ApiRequest, QueryParams
 from stoker.model.values import Value
-from stoker.service.errors import ApiError
+from stoker.service.errors import ApiError, bad_request
 
 T = TypeVar("T")
 
@@ -24,6 +24,7 @@ def page(
     oldest_first: list[T],
     id_of: Callable[[T], str],
     keys: Mapping[str, Callable[[T], Value]],
+    marker: str | None,
     wanted: Callable[[T], bool] = lambda item: True,
 ) -> list[T]:
     """Sort, filter and cut a listing. The marker may fail the filter, if its status changed."""
@@ -31,9 +32,16 @@ def page(
     items = sorted(oldest_first, key=lambda item: [key(item) for key in chosen])
     if not is_ascending(query):
         items.reverse()
-    if (marker := query.get("marker")) and marker in (ids := list(map(id_of, items))):
+    if marker:
+        if marker not in (ids := list(map(id_of, items))):
+            raise lost_marker(marker)
         items = items[ids.index(marker) + 1 :]
     return list(filter(wanted, items))[: query.count("limit")]
+
+
+def lost_marker(marker: str, cause: str = "could not be found") -> ApiError:
+    """Heat returns the first page again, so its clients see items twice or never finish."""
+    return bad_request(f"The marker ({marker}) {cause}. List again without a marker.")
 
 
 def next_links(request: ApiRequest, ids: list[str]) -> dict[str, Value]:

@@ -17,8 +17,9 @@ def _software(call: UserCall) -> Software:
 
 @routes.on("GET", _CONFIGS)
 def list_configs(call: UserCall) -> Value:
-    configs = _software(call).configs()
-    return {"software_configs": page(call.request.query, configs, lambda each: each["id"], {})}
+    query, configs = call.request.query, _software(call).configs()
+    shown = page(query, configs, lambda each: each["id"], {}, query.get("marker"))
+    return {"software_configs": shown}
 
 
 @routes.on("POST", _CONFIGS)

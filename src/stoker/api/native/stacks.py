@@ -2,15 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from stoker.api.http import ApiResponse, UserCall
 from stoker.api.native import formatting
-from stoker.api.native.paging import is_ascending, matches, matches_state, next_links, page
+from stoker.api.native.paging import (
+    is_ascending,
+    lost_marker,
+    matches,
+    matches_state,
+    next_links,
+    page,
+)
 from stoker.api.native.stack_urls import link, stack_at, stack_named, url
 from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.values import Value
-from stoker.service import accept, reader_views, request_inputs, stack_inputs, stack_refs
+from stoker.service import (
+    accept,
+    reader_views,
+    request_inputs,
+    stack_inputs,
+    stack_listing,
+    stack_refs,
+)
 from stoker.service.current_outputs import current_outputs
 from stoker.service.errors import ApiError
 from stoker.service.server_reports import ServerReports
@@ -24,6 +38,7 @@ _SORT_KEYS: dict[str, Callable[[StackRef], Value]] = {
     "creation_time": lambda ref: ref.subject.created_at,
     "updated_time": lambda ref: ref.subject.updated_at or 0,
 }
+_CHANGING_KEYS = ("stack_status", "updated_time")
 _FILTERS: dict[tuple[str, ...], Callable[[StackRef], Value]] = {
     ("id",): lambda ref: ref.id,
     ("name", "stack_name"): lambda ref: ref.name,
@@ -39,6 +54,8 @@ _TAG_TESTS: dict[str, Callable[[set[str], set[str]], bool]] = {
     "not_tags": lambda given, tags: not given <= tags,
     "not_tags_any": lambda given, tags: given.isdisjoint(tags),
 }
+_STATE_FILTERS = ("status", "stack_status")
+_FILTER_NAMES = (*chain(*_FILTERS), *_TAG_TESTS, *_STATE_FILTERS)
 
 
 @routes.on("GET", PROJECT + "/stacks")
@@ -47,32 +64,39 @@ def index(call: UserCall) -> Value:
     if query.flag("global_tenant") and not call.caller.is_admin:
         raise ApiError("Forbidden", "You are not authorized to use stacks:global_index.")
     deleted, nested = query.flag("show_deleted"), query.flag("show_nested")
-    passes_filters = _wanted(call)
-
-    def wanted(ref: StackRef) -> bool:
-        return (deleted or not ref.stack.deleted_at) and passes_filters(ref)
-
-    listing = partial(stack_refs.listing, call.app, call.caller, nested=nested)
-    # As in Heat, a stack that is deleted or fails the filters still marks its place.
-    marker = query.get("marker")
-    if nested or (_SORT_KEYS.keys() - {"creation_time"}).intersection(query.all("sort_keys")):
-        everything = list(listing(deleted=deleted or bool(marker)))
-        shown = page(query, everything, lambda ref: ref.id, _SORT_KEYS, wanted)
-    else:
+    keys = [key for key in query.all("sort_keys") if key in _SORT_KEYS]
+    wanted, marker = _wanted(call), _marker(call, keys)
+    listing = partial(stack_listing.listing, call.app, call.caller, deleted=deleted, nested=nested)
+    if not nested:
         ids, names = query.all("id"), query.all("name", "stack_name")
         listing = partial(listing, id=_only(ids), name=_only(names))
-        after = marker if marker and stack_refs.by_id(call.app, call.caller, marker) else None
-        found = listing(deleted=deleted, newest_first=not is_ascending(query), after=after)
+    # The state can sort only root stacks, and only by one of these keys.
+    by_name = keys == ["stack_name"]
+    only_roots = not nested and not (marker and marker.holder)
+    if not keys or (only_roots and (by_name or keys == ["creation_time"])):
+        found = listing(by_name=by_name, descending=not is_ascending(query), after=marker)
         shown = list(islice(filter(wanted, found), query.count("limit")))
-    is_counted = query.flag("with_count")
-    counted = {"count": sum(map(wanted, listing(deleted=deleted)))} if is_counted else {}
+    else:
+        refs = list(listing(after=marker))
+        if marker:
+            refs = [*reversed(list(listing(after=marker, descending=True))), marker, *refs]
+        shown = page(query, refs, lambda ref: ref.id, _SORT_KEYS, query.get("marker"), wanted)
+    counted = {}
+    if query.flag("with_count"):
+        counted["count"] = (
+            sum(map(wanted, listing()))
+            if nested or query.all(*_FILTER_NAMES)
+            else stack_listing.count(
+                call.app, call.caller, deleted=deleted, without_tags=_hidden_tags(call)
+            )
+        )
     links = next_links(call.request, [ref.id for ref in shown])
     return {"stacks": [_summary(call, ref) for ref in shown], **links, **counted}
 
 
 @routes.on("GET", PROJECT + "/stacks/detail")
 def index_in_detail(call: UserCall) -> Value:
-    shown = filter(_wanted(call), stack_refs.listing(call.app, call.caller, newest_first=True))
+    shown = filter(_wanted(call), stack_listing.listing(call.app, call.caller, descending=True))
     return {"stacks": [_detail(call, ref, outputs=False) for ref in shown]}
 
 
@@ -139,11 +163,33 @@ def _outputs(call: UserCall, ref: StackRef) -> dict[str, dict[str, Value]]:
     return current_outputs(call.app, call.caller, ref, stored)
 
 
+def _marker(call: UserCall, sort_keys: list[str]) -> StackRef | None:
+    """As in Heat, a stack that is deleted or fails the filters still marks its place."""
+    query = call.request.query
+    if not (id := query.get("marker")):
+        return None
+    if ref := stack_refs.by_id(call.app, call.caller, id):
+        # Deleting a stack changes its status and its time of update, and so its place.
+        is_gone = ref.stack.deleted_at and not query.flag("show_deleted")
+        lost_keys = [key for key in sort_keys if is_gone and key in _CHANGING_KEYS]
+    elif ref := stack_listing.deleted_nested(call.app, call.caller, id):
+        lost_keys = sort_keys
+    else:
+        raise lost_marker(id)
+    if lost_keys:
+        raise lost_marker(id, f"was deleted, so its place in order of {lost_keys[0]} is not known")
+    return ref
+
+
+def _hidden_tags(call: UserCall) -> frozenset[str]:
+    return frozenset() if call.request.query.flag("show_hidden") else call.app.settings.hidden_tags
+
+
 def _wanted(call: UserCall) -> Callable[[StackRef], bool]:
     query = call.request.query
-    hidden = frozenset() if query.flag("show_hidden") else call.app.settings.hidden_tags
+    hidden = _hidden_tags(call)
     filters = [(query.all(*names), value) for names, value in _FILTERS.items()]
-    states = query.all("status", "stack_status")
+    states = query.all(*_STATE_FILTERS)
     tag_tests = [
         (set(given.split(",")), test)
         for name, test in _TAG_TESTS.items()
