@@ -1,10 +1,10 @@
 """The connection to one project in one region, which the rest of Stoker uses."""
 
 import copy
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from stoker.cloud.authenticator import Authenticator
 from stoker.cloud.client import ServiceClient
@@ -22,6 +22,8 @@ from stoker.model.activity import activity
 from stoker.model.cloud import Collection, Json, Query, Reply
 from stoker.model.diagnostics import DiagnosticCode, DiagnosticKind
 from stoker.model.errors import ServiceAbsent, StokerError
+
+T = TypeVar("T")
 
 
 def http_transport(
@@ -220,6 +222,9 @@ class Connection:
         if self._shared_reads:
             return await self._shared_reads.list(client, collection, query or {})
         return await client.list_all(collection, query)
+
+    async def read_once(self, key: Hashable, read: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        return await (self._shared_reads.read_once(key, read) if self._shared_reads else read())
 
     async def wait_for_listings(self, service: str, path: str = "") -> bool:
         return await self._client(service).recent_writes.wait(path)

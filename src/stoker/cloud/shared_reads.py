@@ -8,7 +8,7 @@ import asyncio
 import copy
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from stoker.cloud import listings
 from stoker.cloud.client import ServiceClient
@@ -18,6 +18,7 @@ from stoker.model.errors import CloudError, NotReady
 _COLLECTING_SECONDS = 0.002
 """How long a batch waits for more reads."""
 
+T = TypeVar("T")
 _ReadMany: TypeAlias = Callable[[Sequence[str]], Awaitable[Mapping[str, Any]]]
 _ReadOne: TypeAlias = Callable[[str], Awaitable[Any]]
 
@@ -29,6 +30,7 @@ class SharedReads:
         self._batchers: dict[Hashable, _Batcher] = {}
         self._listed: dict[tuple[Collection, str], Json] = {}
         self._groups: dict[tuple[Collection, str, str], Sequence[Json]] = {}
+        self._results: dict[Hashable, asyncio.Task[Any]] = {}
 
     def remember(self, collection: Collection, objects: Iterable[Json]) -> None:
         """Answer `get` from a listing that the caller has made."""
@@ -76,7 +78,15 @@ class SharedReads:
         listed: list[Json] = await batcher.read(query[field] if field else "")
         return listed
 
+    async def read_once(self, key: Hashable, read: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        if key not in self._results:
+            self._results[key] = _start(read())
+        result: T = await asyncio.shield(self._results[key])
+        return result
+
     def close(self) -> None:
+        for task in self._results.values():
+            task.cancel()
         for batcher in self._batchers.values():
             batcher.close()
 

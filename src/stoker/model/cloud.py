@@ -1,12 +1,13 @@
 """The cloud interface for resource types: one project in one region, with classified errors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Hashable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 Json: TypeAlias = dict[str, Any]
 Query: TypeAlias = Mapping[str, Any]
+T = TypeVar("T")
 
 LONGEST_TOKEN = 128 * 1024
 """Some clouds issue signed documents of up to 100,000 characters as tokens."""
@@ -130,6 +131,12 @@ class Cloud(Protocol):
         """A view in which concurrent `get` and `list` calls share requests.
 
         The view remembers every answer, so it suits only work that writes nothing.
+        """
+
+    async def read_once(self, key: Hashable, read: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """The result of `read`, which the caller must not change.
+
+        In a view from `sharing_reads`, all calls with one key share the first call's result.
         """
 
     def in_region(self, region: str) -> "Cloud":

@@ -228,6 +228,29 @@ def test_a_foreign_floating_ip_holds_the_interface(world):
     assert ("floating IP", id, command) in blockers_of_down(world)
 
 
+def test_each_interface_is_held_by_the_floating_ips_and_forwardings_of_its_own_subnet(world):
+    second = {
+        "subnet2": neutron("Subnet", network=ref("net"), cidr="10.1.1.0/24"),
+        "interface2": neutron("RouterInterface", router=ref("router"), subnet=ref("subnet2")),
+    }
+    world.up(hot(routed(**second)))
+    first_port, second_port = (
+        make(world, "port", network_id=world.ids()["net"], fixed_ips=[{"ip_address": address}])
+        for address in ("10.1.0.200", "10.1.1.200")
+    )
+    bound = make(world, "floatingip", floating_network_id=public(world), port_id=first_port["id"])
+    shared = make(world, "floatingip", floating_network_id=public(world))
+    fields = {"internal_port_id": second_port["id"], "internal_ip_address": "10.1.1.200"}
+    body = {
+        "port_forwarding": fields | {"protocol": "tcp", "internal_port": 22, "external_port": 22}
+    }
+    path = f"/v2.0/floatingips/{shared['id']}/port_forwardings"
+    forwarding = world.sandbox.call("network", "POST", path, body)["port_forwarding"]
+    blockers = blockers_in_preview(world)
+    assert [blocker.id for blocker in blockers["interface"]] == [bound["id"]]
+    assert [blocker.id for blocker in blockers["interface2"]] == [forwarding["id"]]
+
+
 def test_a_foreign_floating_ip_on_our_port_is_unbound_and_kept(world):
     world.up(hot(routed()))
     make(world, "floatingip", floating_network_id=public(world), port_id=world.ids()["port"])

@@ -1,6 +1,7 @@
 """The connections between hosts, and out to the internet, that a plan opens or cuts.
 
 Equal hosts are asked about once, and only for the ports at which some rule starts or ends.
+Traffic that the rules of two hosts treat alike is traced once.
 """
 
 from collections import defaultdict
@@ -73,6 +74,7 @@ class InsideComparison:
             any(map(is_stand_in, [*time.topology.floating, *time.topology.gateways]))
             for time in self._times
         ]
+        self._signatures = [Signatures(time.connections) for time in self._times]
         self._classes = self._equal_hosts()
         self._questions_left = _QUESTIONS + _QUESTIONS_PER_HOST * len(after.topology.hosts)
         self.is_complete = True
@@ -80,12 +82,11 @@ class InsideComparison:
     def _equal_hosts(self) -> list[_Class]:
         before, after = self._times
         old_hosts = before.topology.hosts_by_key()
-        signatures = [Signatures(time.connections) for time in self._times]
         classes: dict[Hashable, _Class] = {}
         for key, host in sorted(after.topology.hosts_by_key().items()):
             if key not in after.stack.unknown_ends:
                 old = old_hosts.get(key)
-                pair = signatures[0].of(old), signatures[1].of(host)
+                pair = self._signatures[0].of(old), self._signatures[1].of(host)
                 classes.setdefault(pair, _Class(pair[0] != pair[1])).hosts.append((old, host))
         return list(classes.values())
 
@@ -153,27 +154,18 @@ class InsideComparison:
         if source is target and len(source.hosts) == 1:
             return
         senders, receivers = source.hosts[0], target.hosts[-1]
+        answers: dict[Hashable, Answer] = {}
 
         def ask(time: int, traffic: Traffic) -> Answer:
             sender, receiver = senders[time], receivers[time]
-            connections = self._times[time].connections
             if sender is None or receiver is None:
                 return _ABSENT
             self._questions_left -= 1
-            attempts = (
-                (entrance, connections.attempt(one, replace(entrance, members=())))
-                for port in receiver.ports
-                for entrance in connections.direct_entrances(port, traffic)
-                for one in connections.senders_of(sender, entrance.address)
-            )
-            # Any rule may happen to cover a new external address. That is not worth a sentence.
-            counts_doubts = not self._has_new_external_address[time]
-            answers = (
-                answer
-                for entrance, answer in attempts
-                if answer.reachable is not None or entrance.address.subnet_id or counts_doubts
-            )
-            return best(answers, "")
+            signature = self._signatures[time].of_traffic
+            key = time, signature(sender, traffic), signature(receiver, traffic)
+            if key not in answers:
+                answers[key] = self._connect(time, sender, receiver, traffic)
+            return answers[key]
 
         admitted = {ports for ports, _ in self._admitted(target)}
         public = self._public(target)
@@ -184,6 +176,23 @@ class InsideComparison:
             pieces = [piece for piece in pieces if piece not in quiet]
         for opens, doubt, ports in _compare(ask, pieces, quiet):
             yield Difference(opens, source.names, target.names, ports, doubt=doubt)
+
+    def _connect(self, time: int, sender: Host, receiver: Host, traffic: Traffic) -> Answer:
+        connections = self._times[time].connections
+        attempts = (
+            (entrance, connections.attempt(one, replace(entrance, members=())))
+            for port in receiver.ports
+            for entrance in connections.direct_entrances(port, traffic)
+            for one in connections.senders_of(sender, entrance.address)
+        )
+        # Any rule may happen to cover a new external address. That is not worth a sentence.
+        counts_doubts = not self._has_new_external_address[time]
+        answers = (
+            answer
+            for entrance, answer in attempts
+            if answer.reachable is not None or entrance.address.subnet_id or counts_doubts
+        )
+        return best(answers, "")
 
     def _to_internet(self, source: _Class) -> Iterator[Difference]:
         if source.hosts[0][1].balancer:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from stoker.model.cloud import Json
-from stoker.preview.reach.addresses import Address, parse_range
+from stoker.preview.reach.addresses import Address, Traffic, parse_range
 from stoker.preview.reach.connections import Connections
 from stoker.preview.reach.topology import Host
 
@@ -18,6 +18,8 @@ class Signatures:
         self._topology = connections.topology
         self._connections = connections
         self._filters: dict[Hashable, Hashable] = {}
+        self._traffic: dict[tuple[str, Traffic], Hashable] = {}
+        self._has_forwardings = bool(self._project.of("port forwarding"))
 
     def of(self, host: Host | None) -> Hashable:
         if host is None:
@@ -25,6 +27,32 @@ class Signatures:
         if host.balancer:
             return repr([host.balancer, *self._topology.listeners(host.balancer)])
         return tuple(map(self._of_port, host.ports))
+
+    def of_traffic(self, host: Host, traffic: Traffic) -> Hashable:
+        """Traffic with equal signatures at both hosts gets the same verdict between them."""
+        if (host.id, traffic) not in self._traffic:
+            self._traffic[host.id, traffic] = self._covering(host, traffic)
+        return self._traffic[host.id, traffic]
+
+    def _covering(self, host: Host, traffic: Traffic) -> Hashable:
+        """Only rules, listeners and port forwardings tell one kind of traffic from another."""
+        topology, filters = self._topology, self._connections.filters
+        holders = [
+            holder
+            for port in host.ports
+            for entrance in self._connections.direct_entrances(port, traffic)
+            for holder in topology.holders(port, entrance.address)
+        ]
+        is_balancer = any(port["id"] in topology.balancer_at for port in host.ports + holders)
+        if is_balancer or self._has_forwardings:
+            return traffic
+        return tuple(
+            rule.covers(traffic, rule.version, is_reply=is_reply)
+            for port in host.ports + holders
+            for way in _DIRECTIONS
+            for rule in filters.rules(port, way)
+            for is_reply in (False, filters.is_stateless(port))
+        )
 
     def _of_port(self, port: Json) -> Hashable:
         topology, unmodelled = self._topology, self._connections.unmodelled

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from stoker.model.cloud import Cloud, Json
 from stoker.model.errors import Ambiguous, Blocked, Blocker, Gone, NotFound
 from stoker.model.facts import Peers
 from stoker.model.resource import Context
 from stoker.model.values import leaves
+from stoker.resources.address_index import AddressIndex
 from stoker.resources.compare import is_within, satisfies
 from stoker.resources.neutron import addons, api, binding_claims, blockers, port_operations
 from stoker.resources.neutron.port_roles import INTERFACE_OWNERS
@@ -54,20 +56,15 @@ async def subnets_behind(cloud: Cloud, target: Json) -> list[str]:
 async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> list[Blocker]:
     """The VPNs and floating IPs that use the interface, and its routes on a foreign router."""
     found = await addons.vpns_through(ctx.cloud, router, subnets)
-    if bound := await api.having(ctx.cloud, api.FLOATING_IPS, router_id=router):
+    read = partial(_translations, ctx.cloud, router)
+    if translations := await ctx.cloud.read_once(("translations", router), read):
+        bound, forwarded = translations
         cidrs = await _ranges(ctx.cloud, subnets)
-        through = (
-            floating_ip
-            for floating_ip in bound
-            if any(is_within(floating_ip["fixed_ip_address"], c) for c in cidrs)
-        )
-        found += floating_ip_blockers(ctx, through)
+        found += floating_ip_blockers(ctx, bound.within(cidrs))
         found += [
             blockers.forwarding(address, forwarding)
-            for address in bound
-            for forwarding in await forwardings(ctx.cloud, address)
-            if any(is_within(forwarding["internal_ip_address"], cidr) for cidr in cidrs)
-            and not ctx.peer(forwarding["internal_port_id"])
+            for address, forwarding in forwarded.within(cidrs)
+            if not ctx.peer(forwarding["internal_port_id"])
         ]
     if not _is_ours(ctx, router):
         for route in await routes_outside_sets(ctx, router, subnets):
@@ -76,6 +73,19 @@ async def interface_blockers(ctx: Context, router: str, subnets: list[str]) -> l
             id, owner = route_id(router, route), f"router {router}"
             found.append(Blocker("route", id, "", owner, command))
     return found
+
+
+async def _translations(
+    cloud: Cloud, router: str
+) -> tuple[AddressIndex[Json], AddressIndex[tuple[Json, Json]]] | None:
+    """The router's floating IPs and their port forwardings, by internal address, if it has any."""
+    if not (bound := await api.having(cloud, api.FLOATING_IPS, router_id=router)):
+        return None
+    forwarded = [(address, one) for address in bound for one in await forwardings(cloud, address)]
+    return (
+        AddressIndex(bound, lambda address: address["fixed_ip_address"]),
+        AddressIndex(forwarded, lambda pair: pair[1]["internal_ip_address"]),
+    )
 
 
 async def routes_outside_sets(ctx: Context, router: str, subnets: list[str]) -> list[Json]:
