@@ -1,6 +1,6 @@
 """One stack's use of an object that belongs to another stack."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -45,15 +45,26 @@ class Use:
         return f"stack {self.stack.name} ({noun} {self.reference.path})"
 
 
+class OutsideReferences:
+    """The references of other stacks to objects outside themselves. This base class has none."""
+
+    def kinds(self) -> Set[str]:
+        """The lookup kinds of the references in this stack's project."""
+        return frozenset()
+
+    def to(self, ids: Set[str]) -> Sequence[Use]:
+        """Oldest stack first. Other projects are searched only for IDs too long to be names."""
+        return ()
+
+
 class OtherStacks:
     """The other undeleted stacks in the state. This base class has none."""
 
     def exist(self) -> bool:
         return False
 
-    def uses(self) -> Sequence[Use]:
-        """Their references to objects outside themselves."""
-        return ()
+    def references(self) -> OutsideReferences:
+        return OutsideReferences()
 
     def readers(self) -> Sequence[Use]:
         """Their parameters that take a value from an output of this stack."""

@@ -2,21 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TypeAlias
-from weakref import WeakKeyDictionary
 
-from stoker.engine.inventory import Inventory
-from stoker.engine.plan.other_stacks import references_in
-from stoker.model.instance import Phase, Status
+from stoker.model.instance import Phase
 from stoker.model.resource import TypeCatalogue
 from stoker.model.stack import Stack
-from stoker.model.usage import OtherStacks, Reference, Use
+from stoker.model.usage import OtherStacks, OutsideReferences, Reference, Use
+from stoker.operations.stored_references import StoredReferences
 from stoker.store import Store
-
-_Version: TypeAlias = tuple[str, int, float | None]
-
-# Without this cache, the service would decrypt every stack for each deletion.
-_REFERENCES: WeakKeyDictionary[Store, dict[_Version, list[Reference]]] = WeakKeyDictionary()
 
 
 class StoredStacks(OtherStacks):
@@ -40,17 +32,11 @@ class StoredStacks(OtherStacks):
     def exist(self) -> bool:
         return any(map(self._is_other_stack, self._store.scan_stacks()))
 
-    def uses(self) -> Sequence[Use]:
-        cached, uses = _REFERENCES.get(self._store, {}), []
-        to_cache: dict[_Version, list[Reference]] = {}
-        for stack in filter(self._is_other_stack, self._store.stacks()):
-            version = (stack.id, stack.revision, stack.updated_at)
-            references = cached[version] if version in cached else self._read_references(stack)
-            if stack.status is not Status.IN_PROGRESS:
-                to_cache[version] = references
-            uses += [self._use(stack, reference) for reference in references]
-        _REFERENCES[self._store] = to_cache
-        return uses
+    def references(self) -> OutsideReferences:
+        ignored_ids = {self._own.id, *self._ignored_ids}
+        return StoredReferences(
+            self._store, self._catalogue, self._own.project_id, ignored_ids, self._use
+        )
 
     def readers(self) -> Sequence[Use]:
         return [
@@ -72,14 +58,6 @@ class StoredStacks(OtherStacks):
 
     def _is_other_stack(self, stack: Stack) -> bool:
         return not (stack.deleted_at or stack.id == self._own.id or stack.id in self._ignored_ids)
-
-    def _read_references(self, stack: Stack) -> list[Reference]:
-        known = [
-            instance
-            for instance in self._store.instances(stack.id)
-            if self._catalogue.get(instance.kind)
-        ]
-        return list(references_in(Inventory(known, self._catalogue)))
 
     def _use(self, stack: Stack, reference: Reference) -> Use:
         in_project = stack.project_id == self._own.project_id

@@ -325,10 +325,7 @@ class Workspace:
 
     def secret_names(self, project_id: str) -> set[str]:
         """The secret values that the project's stacks use as names of objects."""
-        stacks = self.store.stacks(project_id=project_id)
-        return secret_names(
-            instance for stack in stacks for instance in self.store.instances(stack.id)
-        )
+        return secret_names(self.store.contents.with_secrets(project_id))
 
 
 def cloud_is_in_environment() -> bool:

@@ -13,6 +13,7 @@ from stoker.service.errors import missing
 from stoker.service.jobs import Job
 
 _NESTED_STACK_NAME = re.compile(r".+-[a-zA-Z0-9]{12}")
+_LONGEST_NAME = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,11 +94,18 @@ def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
     for stack in app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
         return StackRef(current(app, stack.id) or stack)
     if _NESTED_STACK_NAME.fullmatch(name):
-        for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
-            for ref in nested_in(app, stack) if name.startswith(f"{stack.name}-") else ():
+        for stack in _possible_roots(app, caller, name):
+            for ref in nested_in(app, stack):
                 if ref.name == name:
                     return ref
     raise missing("Stack", name)
+
+
+def _possible_roots(app: ServiceApp, caller: Caller, nested_name: str) -> Iterator[Stack]:
+    """A nested stack's name starts with its root stack's name and a hyphen."""
+    for hyphen in re.finditer("-", nested_name[: _LONGEST_NAME + 1]):
+        name = nested_name[: hyphen.start()]
+        yield from app.store.stacks(name=name, project_id=caller.project_id, region=app.region)
 
 
 def holding(app: ServiceApp, caller: Caller, physical_id: str) -> StackRef:

@@ -87,7 +87,10 @@ class RecordCipher:
         return self._newest().seal(codec.encode(record).encode())
 
     def open(self, kind: type[T], sealed: bytes, **overrides: Any) -> T:
-        return codec.decode(kind, self._decrypt(sealed).decode(), **overrides)
+        return codec.decode(kind, self.open_text(sealed), **overrides)
+
+    def open_text(self, sealed: bytes) -> str:
+        return self._decrypt(sealed).decode()
 
     def keyed_digests(self, text: str) -> list[str]:
         """A digest under each data key, newest first. An unkeyed one would confirm a guess."""

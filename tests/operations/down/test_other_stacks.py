@@ -130,6 +130,27 @@ def test_a_stack_of_another_project_counts(new_sweep_world, tmp_path):
     world.run(admin.close())
 
 
+def test_another_project_may_begin_and_end_a_hidden_use_in_a_nested_stack(world):
+    admin = type(world.stacks)(
+        world.store, sandbox=world.sandbox, cloud=world.sandbox.credentials("lab-admin")
+    )
+
+    def use(network):
+        inner = port_on({"get_param": "net"})
+        inner["parameters"] = {"net": {"type": "string", "hidden": True}}
+        root = hot({"a": resource("inner.yaml", net=network)})
+        assert world.run(admin.up("app", source_of(root, files={"inner.yaml": inner}))).ok
+
+    world.up(hot(NETWORK))
+    use("public")
+    world.plan_down()
+    use(world.ids()["net"])
+    refused(world, world.plan_down, r"net is used by stack app \(resource a/user\)")
+    use("public")
+    world.down()
+    world.run(admin.close())
+
+
 def test_a_user_that_moves_away_frees_the_object(world):
     share(world, "network by name")
     refused(world, world.try_down)

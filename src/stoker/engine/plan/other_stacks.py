@@ -72,22 +72,25 @@ def _is_known_by_name(instance: Instance) -> bool:
 
 async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use]:
     """The uses that the other stacks' stored properties show, by ID or by name."""
-    existing = session.inventory.having_cloud_objects(to_delete)
-    by_id: dict[str, list[Use]] = defaultdict(list)
-    for use in session.other_stacks.uses() if existing else ():
-        by_id[use.reference.id].append(use)
-    kinds = {
-        use.reference.kind
-        for uses in by_id.values()
-        for use in uses
-        if use.reference.kind and use.stack.project_id == session.stack.project_id
-    }
+    if not (existing := session.inventory.having_cloud_objects(to_delete)):
+        return []
+    references = session.other_stacks.references()
+    kinds = sorted(references.kinds())
 
-    async def uses_of(instance: Instance) -> list[Use]:
+    async def ids_of(instance: Instance) -> set[str]:
         ctx, ids = InstanceContext(session, instance), _own_ids(session.inventory, instance)
-        for kind in sorted(kinds):
+        for kind in kinds:
             with suppress(CloudError):
                 ids.update(await ctx.type.implicit_parts(ctx, kind))
+        return ids
+
+    id_sets = await asyncio.gather(*map(ids_of, existing))
+    by_id: dict[str, list[Use]] = defaultdict(list)
+    for use in references.to(set().union(*id_sets)):
+        by_id[use.reference.id].append(use)
+
+    async def uses_of(instance: Instance, ids: set[str]) -> list[Use]:
+        ctx = InstanceContext(session, instance)
         uses = [
             use.of(instance.path)
             for id in sorted(ids)
@@ -99,7 +102,7 @@ async def find_uses(session: Session, to_delete: Iterable[Instance]) -> list[Use
                 return []
         return uses
 
-    results = await asyncio.gather(*map(uses_of, existing)) if by_id else []
+    results = await asyncio.gather(*map(uses_of, existing, id_sets)) if by_id else []
     return [use for uses in results for use in uses]
 
 
