@@ -5,6 +5,7 @@ import http.client
 import json
 import threading
 import time
+import weakref
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from stoker.sandbox import Sandbox
 from stoker.service.app import ServiceApp
 from stoker.service.settings import ServiceSettings
 from stoker.stacks import Stacks
+from tests.support.ports import reserve_port
 
 
 def eventually(check):
@@ -154,10 +156,12 @@ class Service:
     def __init__(self, state):
         self.state, self.sandbox = state, Sandbox(seed=1)
         self.url, self._thread = None, None
+        self._reservation = reserve_port()
+        weakref.finalize(self, self._reservation.close)
 
     def start(self, tls=None, dispatcher=None, **settings):
         self.stop()
-        port = urlsplit(self.url).port if self.url else 0
+        port = self._reservation.getsockname()[1]
         options = {"dispatcher": dispatcher} if dispatcher else {}
         started, self._stopping = Future(), Future()
 
@@ -180,6 +184,18 @@ class Service:
             self._stopping.set_result(None)
             self._thread.join()
             self._thread = None
+
+    def wait_until_idle(self):
+        """A stack shows as complete before its job is removed and its lock is released."""
+        store = self.app.store
+
+        def is_idle():
+            return not self.app.jobs.unfinished() and not any(
+                store.runner(stack.project_id, stack.region, stack.name)
+                for stack in store.stacks(deleted=True)
+            )
+
+        eventually(is_idle)
 
     def client(self, cloud="lab", **auth):
         auth = self.sandbox.credentials(cloud)["auth"] | auth
@@ -206,6 +222,8 @@ class Service:
 
     def use_stacks(self, work):
         """Await `work(stacks)` on the service's state, as the command line would."""
+        if self._thread:
+            self.wait_until_idle()
 
         async def run():
             async with Stacks(self.state, sandbox=self.sandbox) as stacks:

@@ -1,13 +1,10 @@
 """The API drops earlier inputs as Heat does. `up` notices if those it stored are absent."""
 
-import asyncio
 import json
-from contextlib import suppress
 
 import pytest
 
-from stoker.stacks import Refused, StackBusy, Stacks
-from tests.api.service import eventually
+from stoker.stacks import Refused
 from tests.support.world import hot, resource, source_of
 
 TEMPLATE = hot(
@@ -25,16 +22,7 @@ INPUTS = {
 
 
 def up(service, **inputs):
-    async def run():
-        async with Stacks(service.state, sandbox=service.sandbox) as stacks:
-            return await stacks.up("demo", source_of(TEMPLATE, **inputs))
-
-    def attempt():
-        # The service still has the stack locked for a moment after it reports COMPLETE.
-        with suppress(StackBusy):
-            return asyncio.run(run())
-
-    return eventually(attempt)
+    return service.use_stacks(lambda stacks: stacks.up("demo", source_of(TEMPLATE, **inputs)))
 
 
 @pytest.mark.parametrize("name", INPUTS)

@@ -109,6 +109,7 @@ def test_only_one_of_several_creates_of_a_name_is_accepted(service, api):
 def test_a_restart_continues_a_running_operation(service, api):
     stack = api.begin(waiting(**NETWORK))
     api.reaches(stack, "subnet", "CREATE_COMPLETE")
+    api.reaches(stack, "handle", "CREATE_COMPLETE")
     service.stop()
     service.revoke(api)
     api = service.start().client()

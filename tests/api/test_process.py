@@ -42,6 +42,7 @@ def test_the_service_continues_after_a_kill_and_stops_cleanly_on_sigterm(serve):
     process, api = serve()
     stack = api.begin(waiting(**NETWORK))
     api.reaches(stack, "subnet", "CREATE_COMPLETE")
+    api.reaches(stack, "handle", "CREATE_COMPLETE")
     ids = api.ids(stack)
     process.kill()
     process.wait()
@@ -51,8 +52,13 @@ def test_the_service_continues_after_a_kill_and_stops_cleanly_on_sigterm(serve):
     reply = api("POST", f"{stack}/resources/handle/signal?Signature=secret", status=200)
     api.settles(stack, "CREATE_COMPLETE")
     assert api.ids(stack)["net"] == ids["net"]
+
+    def read_metrics():
+        return send("GET", f"{api.url}/metrics").body.decode()
+
+    eventually(lambda: "stoker_operations_unfinished 0.0" in read_metrics())
     api.begin(waiting(), "unfinished")
-    metrics = send("GET", f"{api.url}/metrics").body.decode()
+    metrics = read_metrics()
     assert 'stoker_operation_seconds_count{state="CREATE_COMPLETE"} 1.0' in metrics
     assert "stoker_operations_unfinished 1.0" in metrics
     assert api.project_id not in metrics

@@ -237,6 +237,7 @@ def test_the_command_line_and_the_service_share_their_stacks(service, api):
             stacks.protect("served")
 
     served = api.create(simple(), "served")
+    service.wait_until_idle()
     asyncio.run(with_the_facade())
     typed = api("GET", "/stacks/typed").headers["Location"]
     api("PATCH", typed, {"parameters": {"b": "2"}}, 202)

@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
+import time
 
 import pytest
 
 from stoker.api import server
-from stoker.sandbox import Fault
+from stoker.sandbox import Fault, Sandbox
 from stoker.service.orphan_trusts import delete_orphan_trusts
 from tests.api.service import eventually
 from tests.api.templates import simple
@@ -36,9 +37,13 @@ def test_a_trust_whose_reply_is_lost_is_found_and_used(service, api, fault):
     assert trustors(service) == []
 
 
-def test_a_trust_that_is_created_late_is_deleted(service, api):
-    fail(service, Fault.LATE, "POST", seconds=0.5)
+def test_a_trust_that_is_created_late_is_deleted(service):
+    skipped = 0
+    service.sandbox = Sandbox(seed=1, clock=lambda: time.time() + skipped)
+    api = service.start().client()
+    fail(service, Fault.LATE, "POST", seconds=600)
     api.create(simple())
+    skipped = 600
     assert trustors(service) == [api.user_id]
     deletes = [each for each in service.sandbox.requests if each.method == "DELETE"]
     assert len(deletes) == 1

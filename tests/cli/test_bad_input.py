@@ -9,7 +9,7 @@ import yaml
 
 from stoker.stacks import Stacks
 from tests.cli.templates import NET, NETWORK
-from tests.support.databases import free_port
+from tests.support.ports import free_port
 from tests.support.world import hot, resource
 
 UP = "up demo -t main.yaml --yes"

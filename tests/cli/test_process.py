@@ -9,10 +9,12 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from stoker.cli.registry import COMMANDS
+from tests.api.service import eventually
 from tests.cli.templates import NET, NETWORK, SLOW
 from tests.support.world import hot
 
@@ -35,6 +37,11 @@ class Terminal:
             while not re.search(pattern, self.text) and (more := os.read(self._ours, 65536)):
                 self.raw += more
         assert re.search(pattern, self.text), self.text
+
+    def wait_until_it_reads(self):
+        """Python misses a signal that comes between its prompt and its read."""
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        eventually(lambda: stat.read_text().rpartition(")")[2].split()[0] == "S")
 
     def type(self, text):
         os.write(self._ours, text.encode())
@@ -78,7 +85,7 @@ def test_anything_but_yes_changes_nothing(stoker, monkeypatch, answer):
     monkeypatch.setenv("NO_COLOR", "1")
     terminal = Terminal(stoker, "down demo --sandbox")
     terminal.expect(r"Delete the existing stack demo .*\[y/N\]")
-    time.sleep(0.3)  # Python misses a signal that comes between its prompt and its read.
+    terminal.wait_until_it_reads()
     terminal.type(answer) if answer == "\n" else terminal.process.send_signal(answer)
     assert terminal.finish("nothing was changed|Interrupted") == 1
     assert not re.search(rb"\x1b\[[0-9;]*m|Traceback", terminal.raw)

@@ -1,13 +1,13 @@
 """The command line with its state on a database server."""
 
 import base64
-import time
 from pathlib import Path
 
 import pytest
 
 from tests.cli.templates import SLOW
 from tests.support.databases import mariadb, postgresql  # noqa: F401
+from tests.support.leases import wait_for_renewal
 from tests.support.world import hot, resource
 
 FLAT = hot({"net": resource("OS::Neutron::Net")})
@@ -90,7 +90,7 @@ def test_a_key_from_the_environment_is_never_written(stoker, new_database, monke
 @pytest.mark.parametrize("name", ["postgresql", "mariadb"])
 def test_a_run_outlives_a_crash_of_its_database(stoker, cloud, request, monkeypatch, name):
     server = request.getfixturevalue(name)
-    monkeypatch.setenv("STOKER_STATE", server.new_database())
+    monkeypatch.setenv("STOKER_STATE", url := server.new_database())
     stoker("state init")
     stoker.write(SLOW)
     stoker.write({"resource_registry": {"resources": {"slow": {"hooks": "pre-create"}}}}, "env")
@@ -98,8 +98,7 @@ def test_a_run_outlives_a_crash_of_its_database(stoker, cloud, request, monkeypa
     stoker.wait_for_event("slow", "pre-create")
     server.crash()
     server.start()
-    while not stoker.json("show demo")["runner"] and runner.poll() is None:
-        time.sleep(0.1)  # A slow restart outlasts the lease, which the runner then takes again.
+    wait_for_renewal(url)  # A slow restart uses up the lease.
     stoker("hook clear demo slow")
 
     assert "demo CREATE_COMPLETE" in runner.communicate()[1]

@@ -121,6 +121,7 @@ def test_a_failure_shows_its_cause_first_and_can_be_rolled_back(stoker):
 
 
 def test_a_timeout_names_what_was_awaited(stoker):
+    stoker.up(hot({"net": NET}))  # So that no request to the cloud uses up the timeout.
     assert "error: slow: " in stoker.up(SLOW, "--timeout 1.5s", status=1).stderr
 
 

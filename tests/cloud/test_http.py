@@ -72,7 +72,8 @@ def test_a_write_on_a_kept_connection_that_drops_is_lost_and_not_repeated(method
 
 def test_a_refused_connection_is_unsent_and_a_timeout_is_a_lost_reply():
     async def main():
-        async with transport(timeout=0.1) as http:
+        # The timeout also covers connecting, which can stall on a busy machine.
+        async with transport(timeout=3) as http:
             with socket.socket() as own:
                 own.bind(("127.0.0.1", 0))
                 url = f"http://127.0.0.1:{own.getsockname()[1]}/"

@@ -8,7 +8,8 @@ import pytest
 from stoker.model.errors import StackBusy, StateError
 from stoker.store import Store
 from tests.store.records import WEB, another_process, instance, write
-from tests.support.databases import PASSWORD, free_port
+from tests.support.databases import PASSWORD
+from tests.support.ports import free_port
 
 
 def refusal(url):

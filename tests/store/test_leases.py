@@ -17,13 +17,14 @@ from stoker.store import lease
 from stoker.store.location import locate
 from tests.api.service import eventually
 from tests.store.records import STACK, WEB, another_process, event, write
+from tests.support.leases import wait_for_renewal
 
 
 def test_a_frozen_runner_is_replaced_and_then_writes_nothing(server, open_store):
     code = """
 import sys
 from stoker.store import lease
-lease.TERM = 1.5
+lease.TERM = 5
 with Store(sys.argv[1]).lock(*WEB) as writer:
     print(flush=True)
     input()
@@ -36,7 +37,7 @@ with Store(sys.argv[1]).lock(*WEB) as writer:
     store = open_store(url := server.new_database())
     with another_process(code, url) as runner:
         runner.stdout.readline()
-        time.sleep(2)
+        wait_for_renewal(url)
         with pytest.raises(StackBusy, match=f"pid {runner.pid}"):
             write(store)
         runner.send_signal(signal.SIGSTOP)
@@ -63,9 +64,9 @@ def test_a_locked_or_lost_lease_blocks_no_other_lease(server, open_store, monkey
             frozen.execute(text("UPDATE leases SET token = 'x' WHERE name = :n"), {"n": first})
             frozen.commit()
             frozen.execute(text("SELECT * FROM leases WHERE name = :n FOR UPDATE"), {"n": second})
-            time.sleep(2.2)
-            stopped = sorted(filter(None, map(error_text, writers)))
-        assert stopped == ["Another runner has", "This run could"]
+            time.sleep(2.2)  # From here on, only a lease that is being renewed is valid.
+            stopped = ["Another runner has", "This run could"]
+            eventually(lambda: sorted(filter(None, map(error_text, writers))) == stopped)
         eventually(lambda: len(list(filter(None, map(error_text, writers)))) == 1)
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.databases import PASSWORD, MariaDB, PostgreSQL, free_port, program
+from tests.support.databases import PASSWORD, MariaDB, PostgreSQL, program
+from tests.support.ports import free_port
 
 _GALERA = Path("/usr/lib/galera/libgalera_smm.so")
 

@@ -20,7 +20,7 @@ import psycopg
 import yaml
 
 from tests.api.service import Client, eventually, send, sign_in_body
-from tests.support.databases import free_port
+from tests.support.ports import free_port
 
 _AUDIT = """
 CREATE SCHEMA audit;
@@ -180,6 +180,10 @@ class Fleet:
 
     def jobs(self):
         return self.sql("SELECT count(*) FROM documents WHERE kind = 'order'")[0][0]
+
+    def is_idle(self):
+        """A job is removed before the trusts that it has dropped are deleted."""
+        return not self.sql("SELECT 1 FROM documents WHERE kind IN ('order', 'trust_intent')")
 
     def audit(self):
         """From now on, record who writes each row."""

@@ -63,7 +63,7 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     api.settles(late, "CREATE_COMPLETE")
     assert "cancelled" in api.settles(cancelled, "CREATE_FAILED")["stack_status_reason"]
     assert stacks.received_its_own_signal(api, late)
-    eventually(lambda: not fleet.jobs())
+    eventually(fleet.is_idle)
     assert made() == stacks.objects_of(finished=1, cancelled=1)
 
     # The only process that knows of these jobs dies with Temporal. Its successor finds them.
@@ -73,7 +73,7 @@ def test_stacks_outlive_their_workers_and_temporal(fleet):
     fleet.services[0].end()
     fleet.start_temporal()
     fleet.add_service(api.url)
-    eventually(lambda: not fleet.jobs())
+    eventually(fleet.is_idle)
     assert (fleet.states(), set(made().values())) == ({}, {0})
 
     fleet.temporal.end()
