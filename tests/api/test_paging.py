@@ -105,6 +105,8 @@ def test_every_database_sorts_counts_and_finds_markers_alike(service, server, re
     marker = ids(api, "show_nested=true")[0]
     api.delete(stack)
     assert ids(api, f"show_nested=true&limit=1&marker={marker}") == [stacks[-1].id]
+    for marker in ("%00", "%ED%A0%80", "%F0%9F%94%A5", "%5C", "_" * 26_000):
+        assert api("GET", f"/stacks?marker={marker}").error == REFUSED
 
 
 @pytest.mark.parametrize("direction", ["asc", "desc"])
@@ -178,10 +180,21 @@ def test_a_purged_event_still_marks_its_place(service, api):
     assert api("GET", f"{stack}/events?sort_keys=resource_type&marker={marker}").error == REFUSED
 
 
-def test_an_event_of_another_stack_is_refused_as_a_marker(api):
-    foreign = api.events(api.create(simple(), "other"))[0]["id"]
-    stack = api.create(simple())
-    for marker in (foreign, "nonsense"):
+def test_polling_by_name_continues_when_the_stack_is_created_again(api):
+    old = api.create(simple(), "again")
+    marker = api.events(old)[-1]["id"]
+    api.delete(old)
+    stack = api.create(simple(), "again")
+    assert api.events(stack, f"sort_dir=asc&marker={marker}") == api.events(stack) != []
+    assert api.events(stack, f"sort_dir=desc&marker={marker}") == []
+
+
+def test_an_event_of_another_stack_is_refused_as_a_marker(service, api):
+    admin = service.client("lab-admin")
+    other_name = api.events(api.create(simple(), "other"))[0]["id"]
+    other_project = admin.events(admin.create(simple(), "same"))[0]["id"]
+    stack = api.create(simple(), "same")
+    for marker in (other_name, other_project, "nonsense"):
         for direction in ("asc", "desc"):
             assert (
                 api("GET", f"{stack}/events?sort_dir={direction}&marker={marker}").error == REFUSED

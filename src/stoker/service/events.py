@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from stoker.engine.identity import is_under, nested_identity, root_identity
 from stoker.model.masking import mask_events
 from stoker.model.resource import StackIdentity
-from stoker.model.stack import Event
+from stoker.model.stack import Event, Stack
 from stoker.service.app import ServiceApp
 from stoker.service.stack_refs import StackRef, is_nested_stack, stack_reason
 
@@ -39,9 +39,22 @@ def list_events(
     return [converted for event in events for converted in converter.convert(event)]
 
 
-def is_event_id(ref: StackRef, id: str) -> bool:
-    """Whether the ID has the form of those in this root stack. The event need not exist."""
-    return bool(re.fullmatch(_id_prefix(ref) + "[0-9a-f]{12}", id))
+def as_marker(app: ServiceApp, ref: StackRef, id: str) -> str | None:
+    """An ID that sorts among this stack's event IDs where the given event, purged or not, belongs.
+
+    Clients poll by name, so the event may be from a deleted stack that had the same name.
+    All stacks share one sequence of events.
+    """
+    root, prefix, number = ref.stack, id[:-12], id[-12:]
+    own = _id_prefix(root)
+    if not re.fullmatch("[0-9a-f]{12}", number):
+        return None
+    if prefix == own:
+        return id
+    same_name = app.store.stacks(
+        name=root.name, project_id=root.project_id, region=root.region, deleted=True
+    )
+    return own + number if prefix in map(_id_prefix, same_name) else None
 
 
 class _EventConverter:
@@ -51,7 +64,7 @@ class _EventConverter:
         self._deepest = _level(ref.path) + depth
         root = root_identity(ref.stack)
         self._identities = {"": root, ref.path: replace(root, name=ref.name, id=ref.id)}
-        self._prefix = _id_prefix(ref)
+        self._prefix = _id_prefix(ref.stack)
 
     def convert(self, event: Event) -> Iterator[StackEvent]:
         """An event of a nested stack's resource is also listed as an event of that stack."""
@@ -93,9 +106,9 @@ class _EventConverter:
         return f"{self._prefix}{event.sequence << 1 | index:012x}"
 
 
-def _id_prefix(ref: StackRef) -> str:
+def _id_prefix(root: Stack) -> str:
     """The IDs of a root stack's events differ only in their last 12 digits."""
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, ref.stack.id))[:-12]
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, root.id))[:-12]
 
 
 def _level(path: str) -> int:

@@ -12,6 +12,8 @@ from stoker.service.credentials import Caller
 from stoker.service.jobs import Job
 from stoker.service.stack_refs import StackRef
 
+_LONGEST_ID = 255
+
 
 def listing(
     app: ServiceApp,
@@ -78,6 +80,8 @@ def count(app: ServiceApp, caller: Caller, *, deleted: bool, without_tags: Colle
 
 def deleted_nested(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
     """Only events record a deleted nested stack, so the result has just its ID and its path."""
+    if len(id) > _LONGEST_ID:  # SQLite limits the length of a search pattern.
+        return None
     found = app.store.search.last_path_of(_project_id(caller), id)
     if found and (root := stack_refs.by_id(app, caller, found[0])):
         return root.inside(Instance("", found[1], "", "", physical_id=id))

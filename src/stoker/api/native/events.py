@@ -41,11 +41,10 @@ def index(
 
     marker, ascending = query.get("marker"), is_ascending(query)
     if marker and "resource_type" not in query.all("sort_keys"):
-        # IDs sort as their events do, so one still marks its place after its event is purged.
-        if not events.is_event_id(ref, marker):
+        if not (start := events.as_marker(call.app, ref, marker)):
             raise lost_marker(marker)
-        listed = events.list_events(call.app, ref, depth=depth, since=marker if ascending else None)
-        listed = [each for each in listed if (each.id > marker if ascending else each.id < marker)]
+        listed = events.list_events(call.app, ref, depth=depth, since=start if ascending else None)
+        listed = [each for each in listed if (each.id > start if ascending else each.id < start)]
         marker = None
     else:
         listed = events.list_events(call.app, ref, depth=depth)
