@@ -95,3 +95,23 @@ def test_the_trust_of_a_slow_request_is_left_alone(service, api, monkeypatch):
     go_on.set()
     request.join()
     assert trustors(service) == [api.user_id]
+
+
+def test_a_slow_deletion_of_a_trust_does_not_keep_the_stacks_name_locked(service, api):
+    stack = api.create(simple())
+    fail(service, Fault.REFUSED, "DELETE", times=float("inf"))
+    api.delete(stack)
+    api.create(simple())
+    assert len(service.objects("trust")) == 2
+    service.sandbox.faults.stop()
+    assert trustors(service) == [api.user_id]
+
+
+def test_a_slow_deletion_of_a_replaced_trust_does_not_refuse_the_next_update(service, api):
+    stack, other = api.create(simple()), service.user_with("member")
+    fail(service, Fault.REFUSED, "DELETE", times=float("inf"))
+    other.update(stack, simple("two"))
+    other("PUT", stack, {"template": simple("three")}, 202)
+    service.sandbox.faults.stop()
+    other.settles(stack, "UPDATE_COMPLETE")
+    assert trustors(service) == [other.user_id]

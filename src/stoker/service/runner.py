@@ -35,23 +35,36 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
     stop = stop or asyncio.Event()
     if not (jobs := app.jobs.unfinished(stack_id)):
         return
-    with app.store.lock(jobs[0].project_id, app.region, jobs[0].stack_name) as writer:
-        while not stop.is_set() and (jobs := app.jobs.unfinished(stack_id)):
-            job = still_due(jobs)[0]
-            request_id.set(job.request_id)
-            writer.verify()
-            await _JobAttempt(app, writer, job, stop).run(jobs)
+    # The last job cleans up after the unlock, so that a slow Keystone blocks no other request.
+    async with AsyncExitStack() as cleanup:
+        with app.store.lock(jobs[0].project_id, app.region, jobs[0].stack_name) as writer:
+            while not stop.is_set() and (jobs := app.jobs.unfinished(stack_id)):
+                job = still_due(jobs)[0]
+                request_id.set(job.request_id)
+                writer.verify()
+                await _JobAttempt(app, writer, job, stop, cleanup).run(jobs)
+                if app.jobs.unfinished(stack_id):
+                    await cleanup.aclose()
 
 
 class _JobAttempt:
-    """One attempt at one job."""
+    """One attempt at one job. `cleanup` deletes its dropped trusts and closes its connection."""
 
-    def __init__(self, app: ServiceApp, writer: StackWriter, job: Job, stop: asyncio.Event) -> None:
+    def __init__(
+        self,
+        app: ServiceApp,
+        writer: StackWriter,
+        job: Job,
+        stop: asyncio.Event,
+        cleanup: AsyncExitStack,
+    ) -> None:
         self._app = app
         self._writer = writer
         self._jobs = app.jobs.under(writer)
         self._job = job
         self._stop = stop
+        self._cleanup = cleanup
+        self._has_ended = False
         self._last_operation = app.jobs.last_operation(job.stack_id)
         self._cloud: Connection | None = None
         self._seconds_left = job.accepted_at + job.timeout - now()
@@ -72,7 +85,8 @@ class _JobAttempt:
             self._note_dropped_trusts(finished)
             for finished_job in finished:
                 self._jobs.remove(finished_job)
-            await self._delete_dropped_trusts()
+        self._has_ended = True
+        self._cleanup.push_async_callback(self._delete_dropped_trusts)
 
     async def _attempt(self, stack: Stack, exit_stack: AsyncExitStack) -> Outcome | None:
         """Returns None if the work was handed over, or if there was nothing to do."""
@@ -80,8 +94,8 @@ class _JobAttempt:
         if self._seconds_left <= 0:
             return self._fail(stack, "Timed out before it could be carried out")
         try:
-            connected = app.connected(job.credentials, may_send=self._has_lock)
-            self._cloud = await exit_stack.enter_async_context(connected)
+            connected = app.connected(job.credentials, may_send=self._may_send)
+            self._cloud = await self._cleanup.enter_async_context(connected)
         except NotReady:
             raise
         except StokerError as error:
@@ -164,6 +178,10 @@ class _JobAttempt:
             session.controls.hand_over()
         elif self._job.cancelled:
             session.controls.stop("cancelled")
+
+    def _may_send(self) -> bool:
+        """Deleting a trust that nothing holds needs no lock."""
+        return self._has_ended or self._has_lock()
 
     def _has_lock(self) -> bool:
         try:
