@@ -172,3 +172,23 @@ def test_a_role_that_moves_to_another_resource_is_still_held(admin_world):
     before = held()
     up_with_lag(admin_world, "role_assignments$", template("new"))
     assert held() == before
+
+
+def test_a_gateway_that_a_failed_request_set_is_removed_on_a_cloud_without_tags(world):
+    world.sandbox.assume("trait", "no_tags")
+    kept = {"vpc": resource("AWS::EC2::VPC", CidrBlock="10.0.0.0/16")}
+    world.up(hot(kept))
+    world.sleep(60)
+    added = {
+        "gateway": resource("AWS::EC2::InternetGateway"),
+        "attachment": resource(
+            "AWS::EC2::VPCGatewayAttachment", VpcId=ref("vpc"), InternetGatewayId=ref("gateway")
+        ),
+    }
+    faults = world.sandbox.faults
+    faults.inject(Fault.STALE_LISTING, path="routers$", seconds=3, times=float("inf"))
+    faults.inject(Fault.ERROR_AFTER, method="PUT", path="routers/", status=400)
+    assert not world.try_up(hot(kept | added)).ok
+    world.up(hot(kept))
+    (router,) = world.sandbox.inventory()["router"]
+    assert not neutron(world, f"routers/{router['id']}")["external_gateway_info"]

@@ -47,7 +47,6 @@ def _vpc_tag(vpc: str) -> str:
 async def _route_tables(cloud: Cloud, vpc: str) -> list[Json]:
     if not await cloud.supports(api.NETWORK, "standard-attr-tag"):
         return []
-    await cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
     tagged = await cloud.list(api.ROUTERS, {"tags": _vpc_tag(vpc)})
     return [router for router in tagged if _vpc_tag(vpc) in router.get("tags", ())]
 
@@ -288,6 +287,8 @@ class VPCGatewayAttachment(Networking):
 
     async def _routers(self, ctx: Context) -> list[Json]:
         vpc = ctx.properties["VpcId"]
+        # The listings must show new tags, and any gateway that a failed request has set.
+        await ctx.cloud.wait_for_listings(api.NETWORK, f"{api.ROUTERS.path}/")
         tables = await _route_tables(ctx.cloud, vpc)
         return [own, *tables] if (own := await router_of_vpc(ctx.cloud, vpc)) else tables
 
