@@ -183,6 +183,16 @@ def test_a_nested_stack_is_a_stack(api):
     ]
 
 
+@pytest.mark.parametrize("length", [1, 200, 230, 255])
+def test_a_nested_stack_is_found_by_name_however_long_its_roots_name(api, length):
+    stack = api.create(NESTED, "n" * length, files={"inner.yaml": json.dumps(INNER)})
+    group = api.nested(stack, "group")
+    for nested in (group, api.nested(group, "1")):
+        found = api("GET", f"/stacks/{api.show(nested)['stack_name']}")
+        assert found.status == 302
+        assert found.headers["Location"].endswith(nested)
+
+
 def test_events_filter_and_page_through_nested_stacks(api):
     stack = api.create(NESTED, files={"inner.yaml": json.dumps(INNER)})
     everything = api.events(stack, "sort_dir=asc&nested_depth=2")

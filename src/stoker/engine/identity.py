@@ -9,7 +9,7 @@ from stoker.model.resource import StackIdentity
 from stoker.model.stack import Stack
 
 MARKED = "9"
-_LONGEST_NAME = 255
+LONGEST_NAME = 255
 
 
 def new_id() -> str:
@@ -32,7 +32,7 @@ def instance_mark(uid: str, stack: Stack) -> str:
 def generated_name(stack_name: str, resource: str, mark: str) -> str:
     """`STACK-RESOURCE-MARK`. A long name is cut in the middle, so that the mark is kept."""
     name = f"{stack_name}-{resource}-{mark}"
-    return name if len(name) <= _LONGEST_NAME else f"{name[:2]}-{name[3 - _LONGEST_NAME :]}"
+    return name if len(name) <= LONGEST_NAME else f"{name[:2]}-{name[3 - LONGEST_NAME :]}"
 
 
 def root_identity(stack: Stack) -> StackIdentity:

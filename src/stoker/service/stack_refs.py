@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from stoker.engine.identity import LONGEST_NAME
 from stoker.model.instance import Action, Instance, Phase, Status
 from stoker.model.scope import ScopeType
 from stoker.model.stack import Stack
@@ -13,7 +14,6 @@ from stoker.service.errors import missing
 from stoker.service.jobs import Job
 
 _NESTED_STACK_NAME = re.compile(r".+-[a-zA-Z0-9]{12}")
-_LONGEST_NAME = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,10 +102,15 @@ def look_up(app: ServiceApp, caller: Caller, name: str) -> StackRef:
 
 
 def _possible_roots(app: ServiceApp, caller: Caller, nested_name: str) -> Iterator[Stack]:
-    """A nested stack's name starts with its root stack's name and a hyphen."""
-    for hyphen in re.finditer("-", nested_name[: _LONGEST_NAME + 1]):
-        name = nested_name[: hyphen.start()]
-        yield from app.store.stacks(name=name, project_id=caller.project_id, region=app.region)
+    """A nested stack's name starts with its root stack's name and a hyphen, unless it was cut."""
+    if len(nested_name) < LONGEST_NAME:
+        for hyphen in re.finditer("-", nested_name):
+            name = nested_name[: hyphen.start()]
+            yield from app.store.stacks(name=name, project_id=caller.project_id, region=app.region)
+    elif len(nested_name) == LONGEST_NAME:
+        for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
+            if nested_name.startswith(stack.name[:2]):
+                yield stack
 
 
 def holding(app: ServiceApp, caller: Caller, physical_id: str) -> StackRef:
