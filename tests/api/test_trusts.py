@@ -8,6 +8,7 @@ import pytest
 
 from stoker.api import server
 from stoker.sandbox import Fault, Sandbox
+from stoker.service import trusts
 from stoker.service.orphan_trusts import delete_orphan_trusts
 from tests.api.service import eventually
 from tests.api.templates import simple
@@ -107,11 +108,37 @@ def test_a_slow_deletion_of_a_trust_does_not_keep_the_stacks_name_locked(service
     assert trustors(service) == [api.user_id]
 
 
-def test_a_slow_deletion_of_a_replaced_trust_does_not_refuse_the_next_update(service, api):
+def test_a_slow_deletion_of_a_replaced_trust_does_not_hold_up_the_next_update(service, api):
     stack, other = api.create(simple()), service.user_with("member")
     fail(service, Fault.REFUSED, "DELETE", times=float("inf"))
     other.update(stack, simple("two"))
-    other("PUT", stack, {"template": simple("three")}, 202)
+    other.update(stack, simple("three"))
+    assert len(service.objects("trust")) == 2
     service.sandbox.faults.stop()
-    other.settles(stack, "UPDATE_COMPLETE")
     assert trustors(service) == [other.user_id]
+
+
+def test_a_request_does_not_take_a_trust_that_is_dropped_meanwhile(service, api, monkeypatch):
+    stack, other = api.create(simple()), service.user_with("member")
+    is_still_valid = trusts._is_still_valid
+
+    async def overtaken(cloud, caller, trust):
+        is_valid = await is_still_valid(cloud, caller, trust)
+        if caller.user_id == api.user_id:
+            other.update(stack, simple("two"))
+            assert trustors(service) == [other.user_id]
+        return is_valid
+
+    monkeypatch.setattr(trusts, "_is_still_valid", overtaken)
+    api.update(stack, simple("three"))
+    assert trustors(service) == [api.user_id]
+
+
+def test_a_job_deletes_its_dropped_trusts_without_a_later_pass(service, monkeypatch):
+    monkeypatch.setattr(server, "_ORPHAN_SECONDS", 3600)
+    api, other = service.start().client(), service.user_with("member")
+    stack = api.create(simple())
+    other.update(stack, simple("two"))
+    assert trustors(service) == [other.user_id]
+    api.delete(stack)
+    assert trustors(service) == []

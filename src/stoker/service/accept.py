@@ -90,10 +90,7 @@ def create(
             "author": caller.author,
         }
         entry, payload = JournalEntry(stack, True, detail), JobPayload(source, adopted=adopted)
-        async with trusts.obtain_credentials(app, cloud, caller, stack, None) as (
-            credentials,
-            jobs,
-        ):
+        async with trusts.obtain_credentials(app, cloud, caller, stack) as (credentials, jobs):
             job = new_job(app, stack, detail, action, credentials, **job_fields)
             _store_new(app, caller, entry, lambda: jobs.add(job, payload))
         return stack
@@ -313,17 +310,9 @@ def _accept(
     if isinstance(who := acting_as(app, caller, stack), Credentials):
         submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
         return
-    known = [
-        trusts.stored_trust(detail),
-        *(job.credentials.trust for job in app.jobs.unfinished(stack.id)),
-    ]
-    latest = next(filter(None, reversed(known)), None)
 
     async def add_job(cloud: Connection) -> None:
-        async with trusts.obtain_credentials(app, cloud, caller, stack, latest) as (
-            credentials,
-            jobs,
-        ):
+        async with trusts.obtain_credentials(app, cloud, caller, stack) as (credentials, jobs):
             jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
 
     app.with_cloud(caller, add_job)

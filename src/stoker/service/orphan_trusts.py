@@ -42,10 +42,10 @@ def _due(app: ServiceApp) -> list[TrustIntent]:
 
     def is_busy(intent: TrustIntent) -> bool:
         stack = intent.stack
-        if intent.trust_id is None:
-            return trusts.is_being_created(app, stack)
+        if trusts.is_being_obtained(app, stack):
+            return True
         runner = app.store.runner(stack.project_id, stack.region, stack.name)
-        return bool(runner or app.jobs.unfinished(stack.id))
+        return bool(intent.trust_id and (runner or app.jobs.unfinished(stack.id)))
 
     return [
         intent

@@ -24,6 +24,8 @@ from stoker.service.jobs import Job, still_due
 
 log = logging.getLogger(__name__)
 
+_CLEANUP_SECONDS = 2
+
 
 async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None = None) -> None:
     """Carry out the stack's jobs until none is left. An extra call does no harm.
@@ -44,7 +46,7 @@ async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None 
                 writer.verify()
                 await _JobAttempt(app, writer, job, stop, cleanup).run(jobs)
                 if app.jobs.unfinished(stack_id):
-                    await cleanup.aclose()
+                    await cleanup.aclose()  # The next job has a connection of its own.
 
 
 class _JobAttempt:
@@ -74,21 +76,22 @@ class _JobAttempt:
         stack = app.store.stack(job.stack_id)
         due = {queued.id for queued in still_due(jobs)}
         finished = [queued for queued in jobs if queued.id not in due]
-        async with AsyncExitStack() as exit_stack:
+        async with AsyncExitStack() as adoption_lock:
             if stack is None or stack.deleted_at or job.is_overtaken(last):
                 finished.append(job)
             elif last and job.began(last) and last.ended_at:
                 finished += self._conclude(last.status)
-            elif outcome := await self._attempt(stack, exit_stack):
+            elif outcome := await self._attempt(stack, adoption_lock):
                 self._report(outcome)
                 finished += self._conclude(stack.status)
             self._note_dropped_trusts(finished)
             for finished_job in finished:
                 self._jobs.remove(finished_job)
-        self._has_ended = True
-        self._cleanup.push_async_callback(self._delete_dropped_trusts)
+        if finished:
+            self._has_ended = True
+            self._cleanup.push_async_callback(self._delete_dropped_trusts)
 
-    async def _attempt(self, stack: Stack, exit_stack: AsyncExitStack) -> Outcome | None:
+    async def _attempt(self, stack: Stack, adoption_lock: AsyncExitStack) -> Outcome | None:
         """Returns None if the work was handed over, or if there was nothing to do."""
         app, job = self._app, self._job
         if self._seconds_left <= 0:
@@ -104,7 +107,7 @@ class _JobAttempt:
         session = workspace.session(stack, self._cloud)
         try:
             if job.action is Action.ADOPT:
-                await exit_stack.enter_async_context(abandon_data.wait_to_adopt(app, stack))
+                await adoption_lock.enter_async_context(abandon_data.wait_to_adopt(app, stack))
             work = await self._prepare(session)
             if self._stop.is_set() or not self._reload_job():
                 return None
@@ -263,13 +266,16 @@ class _JobAttempt:
             app.trust_intents.add(stack, trust.user_id, trust.id)
 
     async def _delete_dropped_trusts(self) -> None:
-        """A trust that cannot be deleted now keeps its intent, for `orphan_trusts`."""
-        app, stack_id, own = self._app, self._job.stack_id, self._job.credentials.trust
-        own_id = own.id if own else ""
-        intents = app.trust_intents.of(stack_id)
-        in_use = trusts.in_use(app, stack_id) if intents else set()
-        # The trust that this connection uses is deleted last.
-        for intent in sorted(intents, key=lambda intent: intent.trust_id == own_id):
-            id = intent.trust_id
-            if id and id not in in_use and await trusts.delete(app, intent, id, self._cloud):
-                app.trust_intents.remove(intent)
+        """A slow deletion is given up once a new job, or the service's shutdown, waits for it."""
+        app, job = self._app, self._job
+        deletion = asyncio.create_task(
+            trusts.delete_dropped(app, job.stack_id, self._cloud, job.credentials.trust)
+        )
+        try:
+            while not (await asyncio.wait([deletion], timeout=_CLEANUP_SECONDS))[0]:
+                if self._stop.is_set() or app.jobs.unfinished(job.stack_id):
+                    return
+            deletion.result()
+        finally:
+            deletion.cancel()
+            await asyncio.wait([deletion])

@@ -1,5 +1,6 @@
 """Each stack's Keystone trust, which lets the service act after the user's token has expired."""
 
+import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -22,6 +23,7 @@ TRUSTS = "/OS-TRUST/trusts"
 _MARK = "stoker_intent"
 """A trust has no name, but Keystone stores and lists fields that it does not know."""
 _MAX_REQUESTS = 3
+_POLL_SECONDS = 0.02
 _LOCK_SECONDS = 15
 """Longer than the lease of a service that has died."""
 
@@ -38,20 +40,20 @@ def store_trust(detail: StackDetail, trust: Trust | None) -> None:
 
 @asynccontextmanager
 async def obtain_credentials(
-    app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack, earlier: Trust | None
+    app: ServiceApp, cloud: Connection, caller: Caller, stack: Stack
 ) -> AsyncIterator[tuple[Credentials, JobQueue]]:
-    """The earlier trust if it is still this caller's, else a new one, else the token alone.
+    """The latest trust if it is still this caller's, else a new one, else the token alone.
 
     The block must add its job through the `JobQueue` given, or a new trust is deleted again.
     """
-    if earlier and await _is_still_valid(cloud, caller, earlier):
-        yield Credentials(earlier, caller.token), app.jobs
-        return
-    with ExitStack() as held:
-        created = None
-        if app.can_hold_trusts:
-            writer = held.enter_context(_creation_lock(app, stack))
-            created = await _create(app, cloud, caller, stack)
+    latest = next(reversed(_held(app, stack.id)), None)
+    is_valid = latest and await _is_still_valid(cloud, caller, latest)
+    with _request_lock(app, stack) as writer:
+        # The trust's last holder may have dropped it while Keystone was asked.
+        if latest and is_valid and latest.id in in_use(app, stack.id):
+            yield Credentials(latest, caller.token), app.jobs.under(writer)
+            return
+        created = await _create(app, cloud, caller, stack) if app.can_hold_trusts else None
         if created is None:
             yield Credentials(token=caller.token), app.jobs
             return
@@ -64,18 +66,23 @@ async def obtain_credentials(
                 app.trust_intents.remove(intent)
 
 
-def is_being_created(app: ServiceApp, stack: Stack) -> bool:
-    """Whether a live request may still store a new trust in one of the stack's jobs."""
+def is_being_obtained(app: ServiceApp, stack: Stack) -> bool:
+    """Whether a live request may still store a trust in one of the stack's jobs."""
     return app.store.runner(stack.project_id, stack.region, _lock_name(stack)) is not None
 
 
 def in_use(app: ServiceApp, stack_id: str) -> set[str]:
     """The IDs of the trusts that the stack and its jobs hold."""
+    return {trust.id for trust in _held(app, stack_id)}
+
+
+def _held(app: ServiceApp, stack_id: str) -> list[Trust]:
+    """The stack's own trust, and then those of its jobs in order."""
     # Jobs are read first, because a trust passes from a job to its stack.
     held = [job.credentials.trust for job in app.jobs.unfinished(stack_id)]
     if (stack := app.store.stack(stack_id)) and not stack.deleted_at:
-        held.append(stored_trust(app.store.detail(stack_id)))
-    return {trust.id for trust in held if trust}
+        held.insert(0, stored_trust(app.store.detail(stack_id)))
+    return [trust for trust in held if trust]
 
 
 async def list_marked(cloud: Connection, party: str) -> dict[str, str]:
@@ -83,6 +90,22 @@ async def list_marked(cloud: Connection, party: str) -> dict[str, str]:
     query = {f"{party}_user_id": cloud.user_id}
     listed = (await cloud.request("identity", "GET", TRUSTS, query=query)).json["trusts"]
     return {trust[_MARK]: trust["id"] for trust in listed if _MARK in trust}
+
+
+async def delete_dropped(
+    app: ServiceApp, stack_id: str, cloud: Connection | None, cloud_trust: Trust | None
+) -> None:
+    """A trust that is not deleted here keeps its intent, for `orphan_trusts`."""
+    if not (intents := [intent for intent in app.trust_intents.of(stack_id) if intent.trust_id]):
+        return
+    while is_being_obtained(app, intents[0].stack):
+        await asyncio.sleep(_POLL_SECONDS)
+    held, own_id = in_use(app, stack_id), cloud_trust and cloud_trust.id
+    # The trust that this connection uses is deleted last.
+    for intent in sorted(intents, key=lambda intent: intent.trust_id == own_id):
+        id = intent.trust_id
+        if id and id not in held and await delete(app, intent, id, cloud):
+            app.trust_intents.remove(intent)
 
 
 async def delete(
@@ -153,7 +176,7 @@ async def _create(
 
 
 @contextmanager
-def _creation_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
+def _request_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
     """The lock ends with its process, which tells an interrupted request from a slow request."""
     deadline = time.monotonic() + _LOCK_SECONDS
     with ExitStack() as held:
@@ -164,7 +187,7 @@ def _creation_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
                 break
             if time.monotonic() > deadline:
                 raise in_progress(stack.name, stack.action)
-            time.sleep(0.02)
+            time.sleep(_POLL_SECONDS)
         yield writer
 
 
