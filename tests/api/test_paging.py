@@ -11,7 +11,7 @@ from stoker.model.instance import Status
 from stoker.model.stack import Stack
 from stoker.model.stack_writer import JournalEntry
 from stoker.store import codec
-from tests.api.templates import INNER, NESTED, simple
+from tests.api.templates import INNER, NESTED, NETWORK, simple
 from tests.support.databases import mariadb, postgresql  # noqa: F401
 from tests.support.world import hot, resource
 
@@ -159,6 +159,14 @@ def test_a_stack_whose_place_is_not_known_is_refused_as_a_marker(service, api):
             reply = api("GET", f"/stacks?marker={marker}&{query}")
             assert reply.error == REFUSED
             assert reply.message.endswith("could not be found. List again without a marker.")
+
+
+def test_only_a_stacks_exact_id_is_a_marker(api):
+    stack = api.create(hot(NETWORK))
+    for marker in (api.ids(stack)["net"], api.show(stack)["id"].upper()):
+        reply = api("GET", f"/stacks?marker={marker}")
+        assert reply.error == REFUSED
+        assert "could not be found" in reply.message
 
 
 def test_another_projects_stack_is_refused_as_a_marker(service, api):

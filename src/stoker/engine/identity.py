@@ -10,6 +10,8 @@ from stoker.model.stack import Stack
 
 MARKED = "9"
 LONGEST_NAME = 255
+KEPT_START = 2
+"""How many of its first characters a name keeps when it is cut."""
 
 
 def new_id() -> str:
@@ -32,7 +34,9 @@ def instance_mark(uid: str, stack: Stack) -> str:
 def generated_name(stack_name: str, resource: str, mark: str) -> str:
     """`STACK-RESOURCE-MARK`. A long name is cut in the middle, so that the mark is kept."""
     name = f"{stack_name}-{resource}-{mark}"
-    return name if len(name) <= LONGEST_NAME else f"{name[:2]}-{name[3 - LONGEST_NAME :]}"
+    if len(name) <= LONGEST_NAME:
+        return name
+    return f"{name[:KEPT_START]}-{name[KEPT_START + 1 - LONGEST_NAME :]}"
 
 
 def root_identity(stack: Stack) -> StackIdentity:

@@ -13,7 +13,8 @@ from stoker.service.app import ServiceApp
 from stoker.service.stack_refs import StackRef, is_nested_stack, stack_reason
 
 _STACK_TYPE = "OS::Heat::Stack"
-_NUMBER_BITS = 48
+_DIGITS = 12
+"""The hexadecimal digits at the end of an event's ID that give its order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +46,9 @@ def as_marker(app: ServiceApp, ref: StackRef, id: str) -> str | None:
     Clients poll by name, so the event may be from a deleted stack that had the same name.
     All stacks share one sequence of events.
     """
-    root, prefix, number = ref.stack, id[:-12], id[-12:]
+    root, prefix, number = ref.stack, id[:-_DIGITS], id[-_DIGITS:]
     own = _id_prefix(root)
-    if not re.fullmatch("[0-9a-f]{12}", number):
+    if not re.fullmatch("[0-9a-f]" * _DIGITS, number):
         return None
     if prefix == own:
         return id
@@ -103,12 +104,12 @@ class _EventConverter:
         return self._identities[path]
 
     def _id(self, event: Event, index: int) -> str:
-        return f"{self._prefix}{event.sequence << 1 | index:012x}"
+        return f"{self._prefix}{event.sequence << 1 | index:0{_DIGITS}x}"
 
 
 def _id_prefix(root: Stack) -> str:
-    """The IDs of a root stack's events differ only in their last 12 digits."""
-    return str(uuid.uuid5(uuid.NAMESPACE_URL, root.id))[:-12]
+    """The IDs of a root stack's events differ only in their last digits."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, root.id))[:-_DIGITS]
 
 
 def _level(path: str) -> int:
@@ -117,6 +118,6 @@ def _level(path: str) -> int:
 
 def _sequence_in(id: str) -> int:
     try:
-        return uuid.UUID(id).int % (1 << _NUMBER_BITS) >> 1
+        return int(uuid.UUID(id).hex[-_DIGITS:], 16) >> 1
     except ValueError:
         return 0

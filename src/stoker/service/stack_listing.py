@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import reduce
 
+from stoker.engine.identity import nested_identity, root_identity
 from stoker.model.instance import Instance
 from stoker.model.stack import Stack
 from stoker.operations.workspace import SANDBOX
@@ -83,9 +85,13 @@ def deleted_nested(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
     if len(id) > _LONGEST_ID:  # SQLite limits the length of a search pattern.
         return None
     found = app.store.search.last_path_of(_project_id(caller), id)
-    if found and (root := stack_refs.by_id(app, caller, found[0])):
-        return root.inside(Instance("", found[1], "", "", physical_id=id))
-    return None
+    if not found or not (root := stack_refs.by_id(app, caller, found[0])):
+        return None
+    path = found[1]
+    # The event may be about an ordinary resource.
+    if reduce(nested_identity, path.split("/"), root_identity(root.stack)).id != id:
+        return None
+    return root.inside(Instance("", path, "", "", physical_id=id))
 
 
 def _project_id(caller: Caller) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from stoker.engine.identity import LONGEST_NAME
+from stoker.engine.identity import KEPT_START, LONGEST_NAME
 from stoker.model.instance import Action, Instance, Phase, Status
 from stoker.model.scope import ScopeType
 from stoker.model.stack import Stack
@@ -41,6 +41,10 @@ class StackRef:
     @property
     def project_id(self) -> str:
         return self.stack.project_id
+
+    @property
+    def tags(self) -> list[str]:
+        return [] if self.holder else self.stack.tags
 
     @property
     def subject(self) -> Instance | Stack:
@@ -109,7 +113,7 @@ def _possible_roots(app: ServiceApp, caller: Caller, nested_name: str) -> Iterat
             yield from app.store.stacks(name=name, project_id=caller.project_id, region=app.region)
     elif len(nested_name) == LONGEST_NAME:
         for stack in app.store.stacks(project_id=caller.project_id, region=app.region):
-            if nested_name.startswith(stack.name[:2]):
+            if nested_name.startswith(stack.name[:KEPT_START]):
                 yield stack
 
 

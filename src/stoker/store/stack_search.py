@@ -99,10 +99,10 @@ class StackSearch:
             elif start:
                 batch = batch.where(name >= start[0], (name > start[0]) | (sequence > start[1]))
             rows = self._rows(batch)
-            for start, stack in map(_positioned, rows):
-                yield start, stack
+            yield from map(_positioned, rows)
             if len(rows) < size:
                 return
+            start, _ = _positioned(rows[-1])
             size = min(size * 4, _LARGEST_BATCH)
 
     def _rows(self, query: Executable) -> Sequence[Row[Any]]:

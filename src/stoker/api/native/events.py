@@ -45,7 +45,7 @@ def index(
             raise lost_marker(marker)
         listed = events.list_events(call.app, ref, depth=depth, since=start if ascending else None)
         listed = [each for each in listed if (each.id > start if ascending else each.id < start)]
-        marker = None
+        marker = None  # It is already applied.
     else:
         listed = events.list_events(call.app, ref, depth=depth)
     shown = page(query, listed, lambda event: event.id, _SORT_KEYS, marker, wanted)
