@@ -67,10 +67,15 @@ class StoredReferences(OutsideReferences):
         return [
             self._as_use(codec.decode(Stack, stack.record), reference)
             for stack in self._stacks
-            if stack.project_id == self._project_id or not wanted.isdisjoint(stack.hashes or ())
+            if self._may_mention(stack, wanted)
             for reference in self._references(stack)
             if reference.id in ids
         ]
+
+    def _may_mention(self, stack: _Summary, hashes: Set[int]) -> bool:
+        if stack.project_id == self._project_id or stack.hashes is None:
+            return True
+        return not hashes.isdisjoint(stack.hashes)
 
     def _read_hashes(self) -> None:
         unread = [

@@ -28,7 +28,7 @@ _OF_PROJECT = select(instances.c.body).where(
 )
 
 
-class StackContents:
+class InstanceSearch:
     def __init__(self, database: Database, cipher: RecordCipher) -> None:
         self._database = database
         self._cipher = cipher
@@ -44,7 +44,9 @@ class StackContents:
             texts: dict[str | None, list[str]] = defaultdict(list)
             for row in self._rows(_OF_STACKS, ids=batch):
                 texts[row.stack_id].append(self._cipher.open_text(row.body))
-            yield from (array("q", _hashes("".join(texts[key(id)]), shortest)) for id in batch)
+            for id in batch:
+                text = "".join(texts[key(id)])  # A row has the ID in the form of a key.
+                yield array("q", _hashes(text, shortest))
 
     def with_secrets(self, project_id: str) -> Iterator[Instance]:
         """The instances of a project's live stacks that may have a secret value or ID."""

@@ -17,7 +17,7 @@ from stoker.model.instance import Instance
 from stoker.model.stack import Event, Message, Operation, Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
 from stoker.store import codec, schema, tables
-from stoker.store.contents import StackContents
+from stoker.store.contents import InstanceSearch
 from stoker.store.database import Database
 from stoker.store.encryption import RecordCipher
 from stoker.store.inbox_poller import InboxPoller
@@ -63,7 +63,7 @@ class Store:
         self._cipher = RecordCipher(self._database, vault)
         self.revisions = SqlRevisions(self._database, self._cipher)
         self.search = StackSearch(self._database)
-        self.contents = StackContents(self._database, self._cipher)
+        self.contents = InstanceSearch(self._database, self._cipher)
         self._inbox_poller = InboxPoller(self._database)
         self._locks = _locks_for(self._database)
         try:

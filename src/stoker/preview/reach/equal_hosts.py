@@ -51,6 +51,7 @@ class Signatures:
             for port in host.ports + holders
             for way in _DIRECTIONS
             for rule in filters.rules(port, way)
+            # Only a stateless port filters replies.
             for is_reply in (False, filters.is_stateless(port))
         )
 
