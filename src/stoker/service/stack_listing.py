@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import reduce
 
-from stoker.engine.identity import nested_identity, root_identity
 from stoker.model.instance import Instance
 from stoker.model.stack import Stack
 from stoker.operations.workspace import SANDBOX
@@ -84,14 +82,12 @@ def deleted_nested(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
     """Only events record a deleted nested stack, so the result has just its ID and its path."""
     if len(id) > _LONGEST_ID:  # SQLite limits the length of a search pattern.
         return None
+    if any(not instance.is_scope for _, instance in app.store.find_instances(id)):
+        return None
     found = app.store.search.last_path_of(_project_id(caller), id)
-    if not found or not (root := stack_refs.by_id(app, caller, found[0])):
-        return None
-    path = found[1]
-    # The event may be about an ordinary resource.
-    if reduce(nested_identity, path.split("/"), root_identity(root.stack)).id != id:
-        return None
-    return root.inside(Instance("", path, "", "", physical_id=id))
+    if found and (root := stack_refs.by_id(app, caller, found[0])):
+        return root.inside(Instance("", found[1], "", "", physical_id=id))
+    return None
 
 
 def _project_id(caller: Caller) -> str | None:

@@ -85,7 +85,11 @@ class StackSearch:
             .order_by(events.c.sequence.desc())
             .limit(1)
         )
-        return (rows[0].stack_id, codec.decode(Event, rows[0].body).path) if rows else None
+        for row in rows:
+            # LIKE ignores case in some databases.
+            if (event := codec.decode(Event, row.body)).physical_id == physical_id:
+                return row.stack_id, event.path
+        return None
 
     def _scan_names(
         self, query: Any, start: _Position | None, descending: bool
