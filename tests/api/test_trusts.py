@@ -8,7 +8,7 @@ import pytest
 
 from stoker.api import server
 from stoker.sandbox import Fault, Sandbox
-from stoker.service import trusts
+from stoker.service import accept, trusts
 from stoker.service.orphan_trusts import delete_orphan_trusts
 from tests.api.service import eventually
 from tests.api.templates import simple
@@ -132,6 +132,22 @@ def test_a_request_does_not_take_a_trust_that_is_dropped_meanwhile(service, api,
     monkeypatch.setattr(trusts, "_is_still_valid", overtaken)
     api.update(stack, simple("three"))
     assert trustors(service) == [api.user_id]
+
+
+def test_an_admins_request_does_not_take_a_trust_that_is_dropped_meanwhile(
+    service, api, monkeypatch
+):
+    stack, other = api.create(simple()), service.user_with("member")
+    submit = accept.submit_with_own_trust
+
+    def overtaken(*args, **kwargs):
+        other.update(stack, simple("two"))
+        assert trustors(service) == [other.user_id]
+        submit(*args, **kwargs)
+
+    monkeypatch.setattr(accept, "submit_with_own_trust", overtaken)
+    service.client("lab-admin").delete(stack)
+    assert trustors(service) == []
 
 
 def test_a_job_deletes_its_dropped_trusts_without_a_later_pass(service, monkeypatch):

@@ -258,9 +258,17 @@ def new_job(
     )
 
 
-def submit(app: ServiceApp, job: Job, payload: JobPayload | None = None) -> None:
-    app.jobs.add(job, payload)
-    app.dispatcher.dispatch(job.stack_id)
+def submit_with_own_trust(
+    app: ServiceApp,
+    stack: Stack,
+    detail: StackDetail,
+    action: Action,
+    payload: JobPayload | None = None,
+    **job_fields: Any,
+) -> None:
+    with trusts.own_credentials(app, stack) as (credentials, jobs):
+        jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
+    app.dispatcher.dispatch(stack.id)
 
 
 def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source) -> None:
@@ -307,8 +315,8 @@ def _accept(
     **job_fields: Any,
 ) -> None:
     job_fields["author"] = caller.author
-    if isinstance(who := acting_as(app, caller, stack), Credentials):
-        submit(app, new_job(app, stack, detail, action, who, **job_fields), payload)
+    if isinstance(acting_as(app, caller, stack), Credentials):
+        submit_with_own_trust(app, stack, detail, action, payload, **job_fields)
         return
 
     async def add_job(cloud: Connection) -> None:

@@ -24,7 +24,8 @@ from stoker.service.jobs import Job, still_due
 
 log = logging.getLogger(__name__)
 
-_CLEANUP_SECONDS = 2
+_CLEANUP_SECONDS = 1
+"""Shorter than a create waits for the stack's lock, which the clean-up between two jobs holds."""
 
 
 async def run_stored(app: ServiceApp, stack_id: str, stop: asyncio.Event | None = None) -> None:
@@ -266,14 +267,14 @@ class _JobAttempt:
             app.trust_intents.add(stack, trust.user_id, trust.id)
 
     async def _delete_dropped_trusts(self) -> None:
-        """A slow deletion is given up once a new job, or the service's shutdown, waits for it."""
+        """A slow deletion is given up once another job waits for it."""
         app, job = self._app, self._job
         deletion = asyncio.create_task(
             trusts.delete_dropped(app, job.stack_id, self._cloud, job.credentials.trust)
         )
         try:
             while not (await asyncio.wait([deletion], timeout=_CLEANUP_SECONDS))[0]:
-                if self._stop.is_set() or app.jobs.unfinished(job.stack_id):
+                if app.jobs.unfinished(job.stack_id):
                     return
             deletion.result()
         finally:

@@ -8,7 +8,6 @@ from stoker.model.values import Value
 from stoker.operations.scale import resized
 from stoker.service import accept, trusts
 from stoker.service.app import ServiceApp
-from stoker.service.credentials import Credentials
 from stoker.service.errors import ApiError, missing
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
     if stack is None or stack.deleted_at or not app.serves(stack):
         raise missing("Stack", stack_id)
-    if (trust := trusts.stored_trust(detail)) is None:
+    if trusts.stored_trust(detail) is None:
         raise ApiError(
             "MissingCredentialError",
             f"Stack {stack.name} has no trust to scale with. Update it through this service, "
@@ -49,11 +48,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     if group_id in map(scaling.group_id, queued):
         raise scaling.NoAction("the group is being resized")
     resized(policy, _instance(app, stack_id, group_id))
-    credentials = Credentials(trust)
-    accept.submit(
-        app,
-        accept.new_job(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id),
-    )
+    accept.submit_with_own_trust(app, stack, detail, Action.UPDATE, policy_id=policy_id)
 
 
 def _instance(app: ServiceApp, stack_id: str, physical_id: str) -> Instance:

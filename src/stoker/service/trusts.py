@@ -9,12 +9,13 @@ from dataclasses import asdict
 
 from stoker.cloud import Connection
 from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, StackBusy, Unsure
+from stoker.model.instance import Action
 from stoker.model.stack import Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
 from stoker.operations.trust_intents import TrustIntent
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller, Credentials, Trust
-from stoker.service.errors import in_progress
+from stoker.service.errors import ApiError, in_progress
 from stoker.service.jobs import JobQueue
 
 log = logging.getLogger(__name__)
@@ -64,6 +65,15 @@ async def obtain_credentials(
         finally:
             if trust_id in in_use(app, stack.id) or await delete(app, intent, trust_id, cloud):
                 app.trust_intents.remove(intent)
+
+
+@contextmanager
+def own_credentials(app: ServiceApp, stack: Stack) -> Iterator[tuple[Credentials, JobQueue]]:
+    """As `obtain_credentials`, for a job that acts with the stack's own trust."""
+    with _request_lock(app, stack) as writer:
+        if not (trust := stored_trust(app.store.detail(stack.id))):
+            raise in_progress(stack.name, Action.UPDATE)  # An update has just dropped it.
+        yield Credentials(trust), app.jobs.under(writer)
 
 
 def is_being_obtained(app: ServiceApp, stack: Stack) -> bool:
@@ -186,7 +196,8 @@ def _request_lock(app: ServiceApp, stack: Stack) -> Iterator[StackWriter]:
                 writer = held.enter_context(lock)
                 break
             if time.monotonic() > deadline:
-                raise in_progress(stack.name, stack.action)
+                message = f"Another request for stack {stack.name} waits for Keystone. Try again."
+                raise ApiError("ActionInProgress", message)
             time.sleep(_POLL_SECONDS)
         yield writer
 
