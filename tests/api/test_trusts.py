@@ -3,15 +3,16 @@
 import asyncio
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 
 from stoker.api import server
 from stoker.sandbox import Fault, Sandbox
-from stoker.service import accept, trusts
+from stoker.service import runner, trusts
 from stoker.service.orphan_trusts import delete_orphan_trusts
-from tests.api.service import eventually
-from tests.api.templates import simple
+from tests.api.service import eventually, send
+from tests.api.templates import SCALING, simple
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +28,35 @@ def trustors(service):
     """The users who have a trust, once the service is idle."""
     eventually(lambda: not service.app.jobs.unfinished() and not service.app.trust_intents.of())
     return [each["trustor_user_id"] for each in service.objects("trust")]
+
+
+def overtake_once(monkeypatch, request):
+    """Sends `request` when the next job with the stack's own trust has passed its first checks."""
+    own_credentials = trusts.own_credentials
+
+    def overtaken(app, stack):
+        monkeypatch.setattr(trusts, "own_credentials", own_credentials)
+        request()
+        return own_credentials(app, stack)
+
+    monkeypatch.setattr(trusts, "own_credentials", overtaken)
+
+
+@contextmanager
+def jobs_held(service, monkeypatch):
+    """Jobs that are accepted in the block start after it."""
+    trustors(service)
+    released, run = threading.Event(), runner._JobAttempt.run
+
+    async def run_later(attempt, jobs):
+        released.wait()
+        await run(attempt, jobs)
+
+    monkeypatch.setattr(runner._JobAttempt, "run", run_later)
+    try:
+        yield
+    finally:
+        released.set()
 
 
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.ERROR_AFTER])
@@ -138,16 +168,35 @@ def test_an_admins_request_does_not_take_a_trust_that_is_dropped_meanwhile(
     service, api, monkeypatch
 ):
     stack, other = api.create(simple()), service.user_with("member")
-    submit = accept.submit_with_own_trust
 
-    def overtaken(*args, **kwargs):
+    def update():
         other.update(stack, simple("two"))
         assert trustors(service) == [other.user_id]
-        submit(*args, **kwargs)
 
-    monkeypatch.setattr(accept, "submit_with_own_trust", overtaken)
+    overtake_once(monkeypatch, update)
     service.client("lab-admin").delete(stack)
     assert trustors(service) == []
+
+
+def test_a_signal_does_not_follow_an_update_that_overtakes_it(service, api, monkeypatch):
+    stack, other = api.create(SCALING), service.user_with("member")
+    webhook = api.outputs(stack)["grow"]
+    with jobs_held(service, monkeypatch):
+        overtake_once(monkeypatch, lambda: other("PATCH", stack, {}, 202))
+        assert send("POST", webhook).status == 200
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert trustors(service) == [other.user_id]
+    assert api.outputs(stack)["size"] == 1
+
+
+def test_two_signals_at_once_resize_a_group_once(service, api, monkeypatch):
+    stack = api.create(SCALING)
+    webhook = api.outputs(stack)["grow"]
+    with jobs_held(service, monkeypatch):
+        overtake_once(monkeypatch, lambda: send("POST", webhook))
+        assert send("POST", webhook).status == 200
+    assert trustors(service) == [api.user_id]
+    assert api.outputs(stack)["size"] == 2
 
 
 def test_a_job_deletes_its_dropped_trusts_without_a_later_pass(service, monkeypatch):

@@ -258,19 +258,6 @@ def new_job(
     )
 
 
-def submit_with_own_trust(
-    app: ServiceApp,
-    stack: Stack,
-    detail: StackDetail,
-    action: Action,
-    payload: JobPayload | None = None,
-    **job_fields: Any,
-) -> None:
-    with trusts.own_credentials(app, stack) as (credentials, jobs):
-        jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
-    app.dispatcher.dispatch(stack.id)
-
-
 def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source) -> None:
     """Raise for an invalid template. The job plans again before it changes anything.
 
@@ -315,15 +302,16 @@ def _accept(
     **job_fields: Any,
 ) -> None:
     job_fields["author"] = caller.author
-    if isinstance(acting_as(app, caller, stack), Credentials):
-        submit_with_own_trust(app, stack, detail, action, payload, **job_fields)
-        return
 
     async def add_job(cloud: Connection) -> None:
         async with trusts.obtain_credentials(app, cloud, caller, stack) as (credentials, jobs):
             jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
 
-    app.with_cloud(caller, add_job)
+    if isinstance(acting_as(app, caller, stack), Credentials):
+        with trusts.own_credentials(app, stack) as (credentials, jobs):
+            jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
+    else:
+        app.with_cloud(caller, add_job)
     app.dispatcher.dispatch(stack.id)
 
 

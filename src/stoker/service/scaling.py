@@ -4,6 +4,7 @@ import logging
 
 from stoker.guests import scaling
 from stoker.model.instance import Action, Instance, Phase, Status
+from stoker.model.stack import Stack, StackDetail
 from stoker.model.values import Value
 from stoker.operations.scale import resized
 from stoker.service import accept, trusts
@@ -25,6 +26,17 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     alarm = details if isinstance(details, dict) else {}
     if (state := str(alarm.get("current", alarm.get("state", "alarm"))).lower()) != "alarm":
         raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
+    stack, _ = _check_policy(app, stack_id, policy_id)  # A repeated signal needs no lock.
+    with trusts.own_credentials(app, stack) as (credentials, jobs):
+        # Another request may have added a job while this one waited for the lock.
+        stack, detail = _check_policy(app, stack_id, policy_id)
+        job = accept.new_job(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id)
+        jobs.add(job)
+    app.dispatcher.dispatch(stack_id)
+
+
+def _check_policy(app: ServiceApp, stack_id: str, policy_id: str) -> tuple[Stack, StackDetail]:
+    """Raise unless the policy can resize its group now."""
     jobs, last = app.jobs.unfinished(stack_id), app.jobs.last_operation(stack_id)
     jobs = [job for job in jobs if not (last and job.began(last) and last.ended_at)]
     stack, detail = app.store.stack(stack_id), app.store.detail(stack_id)
@@ -48,7 +60,7 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     if group_id in map(scaling.group_id, queued):
         raise scaling.NoAction("the group is being resized")
     resized(policy, _instance(app, stack_id, group_id))
-    accept.submit_with_own_trust(app, stack, detail, Action.UPDATE, policy_id=policy_id)
+    return stack, detail
 
 
 def _instance(app: ServiceApp, stack_id: str, physical_id: str) -> Instance:
