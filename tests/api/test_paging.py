@@ -176,6 +176,16 @@ def test_another_projects_stack_is_refused_as_a_marker(service, api):
         assert api("GET", f"/stacks?show_nested=true&marker={marker}").error == REFUSED
 
 
+def test_a_marker_does_not_show_what_another_project_uses(service, api):
+    listing = service.sandbox.call("network", "GET", "/v2.0/networks?name=public")
+    network = listing["networks"][0]["id"]
+    template = hot({"net": {"type": "OS::Neutron::Net", "external_id": network}})
+    api.delete(api.create(template))
+    before = api("GET", f"/stacks?marker={network}").status
+    service.client("lab-admin").create(template)
+    assert api("GET", f"/stacks?marker={network}").status == before
+
+
 def test_a_purged_event_still_marks_its_place(service, api):
     stack = api.create(simple())
     marker, moment = api.events(stack)[1]["id"], time.time()

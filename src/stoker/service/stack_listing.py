@@ -82,12 +82,13 @@ def deleted_nested(app: ServiceApp, caller: Caller, id: str) -> StackRef | None:
     """Only events record a deleted nested stack, so the result has just its ID and its path."""
     if len(id) > _LONGEST_ID:  # SQLite limits the length of a search pattern.
         return None
-    if any(not instance.is_scope for _, instance in app.store.find_instances(id)):
-        return None
     found = app.store.search.last_path_of(_project_id(caller), id)
-    if found and (root := stack_refs.by_id(app, caller, found[0])):
-        return root.inside(Instance("", found[1], "", "", physical_id=id))
-    return None
+    if not found or not (root := stack_refs.by_id(app, caller, found[0])):
+        return None
+    for owner, instance in app.store.find_instances(id):
+        if owner == root.stack.id and not instance.is_scope:
+            return None  # The event is about an ordinary resource.
+    return root.inside(Instance("", found[1], "", "", physical_id=id))
 
 
 def _project_id(caller: Caller) -> str | None:
