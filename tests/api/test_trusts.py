@@ -32,19 +32,19 @@ def trustors(service):
 
 def overtake_once(monkeypatch, request):
     """Sends `request` when the next job with the stack's own trust has passed its first checks."""
-    own_credentials = trusts.own_credentials
+    locked_queue = trusts.locked_queue
 
     def overtaken(app, stack):
-        monkeypatch.setattr(trusts, "own_credentials", own_credentials)
+        monkeypatch.setattr(trusts, "locked_queue", locked_queue)
         request()
-        return own_credentials(app, stack)
+        return locked_queue(app, stack)
 
-    monkeypatch.setattr(trusts, "own_credentials", overtaken)
+    monkeypatch.setattr(trusts, "locked_queue", overtaken)
 
 
 @contextmanager
 def jobs_held(service, monkeypatch):
-    """Jobs that are accepted in the block start after it."""
+    """Jobs that are accepted in the block start after it, or once the event is set."""
     trustors(service)
     released, run = threading.Event(), runner._JobAttempt.run
 
@@ -54,7 +54,7 @@ def jobs_held(service, monkeypatch):
 
     monkeypatch.setattr(runner._JobAttempt, "run", run_later)
     try:
-        yield
+        yield released
     finally:
         released.set()
 
@@ -192,9 +192,13 @@ def test_a_signal_does_not_follow_an_update_that_overtakes_it(service, api, monk
 def test_two_signals_at_once_resize_a_group_once(service, api, monkeypatch):
     stack = api.create(SCALING)
     webhook = api.outputs(stack)["grow"]
-    with jobs_held(service, monkeypatch):
-        overtake_once(monkeypatch, lambda: send("POST", webhook))
+
+    def signal():
         assert send("POST", webhook).status == 200
+
+    with jobs_held(service, monkeypatch):
+        overtake_once(monkeypatch, signal)
+        signal()
     assert trustors(service) == [api.user_id]
     assert api.outputs(stack)["size"] == 2
 

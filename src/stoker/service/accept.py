@@ -25,8 +25,8 @@ from stoker.operations.run import new_stack
 from stoker.service import abandon_data, job_handlers, snapshots, stack_refs, stack_users, trusts
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.credentials import Caller, Credentials
-from stoker.service.errors import ApiError, in_progress, missing, over_limit, unsupported
-from stoker.service.jobs import Job, JobPayload, still_due
+from stoker.service.errors import ApiError, Overtaken, in_progress, missing, over_limit, unsupported
+from stoker.service.jobs import Job, JobPayload, JobQueue, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
 
@@ -101,9 +101,17 @@ def create(
 
 
 def update(
-    app: ServiceApp, caller: Caller, ref: StackRef, source: Source, options: RunOptions
+    app: ServiceApp,
+    caller: Caller,
+    ref: StackRef,
+    source: Source,
+    options: RunOptions,
+    seen: set[str] | None = None,
 ) -> None:
-    """Supersedes any create, update, rollback or check that the service is running."""
+    """Supersedes any create, update, rollback or check that the service is running.
+
+    For a source that builds on the stack's, `seen` is `latest_changes` from before that was read.
+    """
     stack = updatable(replace(ref, holder=None))
     if ref.holder:
         # The root stack's own settings stay, and so does its operation.
@@ -111,6 +119,8 @@ def update(
         stack = stack_refs.current(app, stack.id) or stack
     if stack.status is Status.IN_PROGRESS and (ref.holder or stack.action not in _SUPERSEDABLE):
         raise in_progress(stack.name, stack.action)
+    if seen is not None:
+        _check_template_author(app, caller, stack)
     _wait_for_other_runner(app, stack)
     detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
     tags = earlier.tags if options.tags is None else options.tags
@@ -125,6 +135,7 @@ def update(
         detail,
         Action.UPDATE,
         payload,
+        seen=seen,
         roll_back=roll_back,
         repair=options.repair,
         nested_path=ref.path or None,
@@ -133,32 +144,32 @@ def update(
 
 def abandon(app: ServiceApp, caller: Caller, ref: StackRef) -> dict[str, Value]:
     """Refused while the stack is in progress, so that the export is complete."""
+    seen, ref = _read_again(app, ref)
     if _root(ref, "Abandoning").status is Status.IN_PROGRESS:
         raise in_progress(ref.name, ref.stack.action)
     exported = abandon_data.export(app, ref)
-    delete(app, caller, ref, abandon=True)
+    detail = _unprotected(app, ref.stack)
+    _wait_for_other_runner(app, ref.stack)
+    _accept(app, caller, ref.stack, detail, Action.DELETE, seen=seen, abandon=True)
     return exported
 
 
-def delete(app: ServiceApp, caller: Caller, ref: StackRef, *, abandon: bool = False) -> None:
+def delete(app: ServiceApp, caller: Caller, ref: StackRef) -> None:
     stack = _root(ref, "Deleting")
-    detail = app.store.detail(stack.id)
-    if detail.protections:
-        message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
-        raise ApiError("StackProtected", message)
-    if not abandon:
-        _check_deletion(app, caller, stack)
+    detail = _unprotected(app, stack)
+    _check_deletion(app, caller, stack)
     _wait_for_other_runner(app, stack)
-    _accept(app, caller, stack, detail, Action.DELETE, abandon=abandon)
+    _accept(app, caller, stack, detail, Action.DELETE)
 
 
 def act(app: ServiceApp, caller: Caller, ref: StackRef, action: Action) -> None:
     """Suspend, resume or check."""
+    seen, ref = _read_again(app, ref)
     stack = _idle_root(app, ref, f"{action.capitalize()} of")
     if action is Action.CHECK and stack.action is Action.SUSPEND:
         raise unsupported("Checking a stack when it is suspended")
     if (stack.action, stack.status, action) != (Action.SUSPEND, Status.COMPLETE, Action.SUSPEND):
-        _accept(app, caller, stack, app.store.detail(stack.id), action)
+        _accept(app, caller, stack, app.store.detail(stack.id), action, seen=seen)
 
 
 def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
@@ -174,6 +185,7 @@ def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
 
 
 def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -> Document:
+    seen, ref = _read_again(app, ref)
     stack = _idle_root(app, ref, "Snapshotting")
     detail, limit = app.store.detail(stack.id), app.settings.max_snapshots
     if detail.source is None or stack.action is Action.SUSPEND:
@@ -182,7 +194,7 @@ def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -
         raise over_limit("snapshots per stack", limit, "snapshots")
     document = snapshots.begin(app, ref, name, detail.source)
     try:
-        _accept(app, caller, stack, detail, Action.SNAPSHOT, snapshot_id=document.id)
+        _accept(app, caller, stack, detail, Action.SNAPSHOT, seen=seen, snapshot_id=document.id)
     except (CloudError, ApiError):
         app.store.documents(stack.project_id).delete(document.kind, document.id)
         raise
@@ -190,9 +202,10 @@ def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -
 
 
 def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) -> None:
+    seen, ref = _read_again(app, ref)
     stack = updatable(StackRef(_idle_root(app, ref, "Restoring")))
     payload = JobPayload(snapshots.restoring_source(snapshot))
-    _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, payload)
+    _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, payload, seen=seen)
 
 
 def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
@@ -280,6 +293,23 @@ def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source)
             raise
 
 
+def _check_template_author(app: ServiceApp, caller: Caller, stack: Stack) -> None:
+    """An admin acts with the stack's trust, which must not run another user's queued template."""
+    jobs = still_due(app.jobs.unfinished(stack.id))
+    if isinstance(who := acting_as(app, caller, stack), Credentials) and any(
+        job.brings_template and job.credentials.trust != who.trust for job in jobs
+    ):
+        raise in_progress(stack.name, Action.UPDATE)
+
+
+def _unprotected(app: ServiceApp, stack: Stack) -> StackDetail:
+    detail = app.store.detail(stack.id)
+    if detail.protections:
+        message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
+        raise ApiError("StackProtected", message)
+    return detail
+
+
 def _check_deletion(app: ServiceApp, caller: Caller, stack: Stack) -> None:
     """Checked early, because a stack whose delete has failed accepts no more updates."""
 
@@ -299,19 +329,29 @@ def _accept(
     detail: StackDetail,
     action: Action,
     payload: JobPayload | None = None,
+    *,
+    seen: set[str] | None = None,
     **job_fields: Any,
 ) -> None:
+    """With `seen`, it raises `Overtaken` if the stack has a later change than those."""
     job_fields["author"] = caller.author
 
-    async def add_job(cloud: Connection) -> None:
+    def add(credentials: Credentials, jobs: JobQueue) -> None:
+        if seen is not None and not jobs.latest_changes(stack.id) <= seen:
+            raise Overtaken(stack.name)
+        jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
+
+    async def add_as_caller(cloud: Connection) -> None:
         async with trusts.obtain_credentials(app, cloud, caller, stack) as (credentials, jobs):
-            jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
+            add(credentials, jobs)
 
     if isinstance(acting_as(app, caller, stack), Credentials):
-        with trusts.own_credentials(app, stack) as (credentials, jobs):
-            jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
+        with trusts.locked_queue(app, stack) as jobs:
+            if not (trust := trusts.stored_trust(app.store.detail(stack.id))):
+                raise Overtaken(stack.name)
+            add(Credentials(trust), jobs)
     else:
-        app.with_cloud(caller, add_job)
+        app.with_cloud(caller, add_as_caller)
     app.dispatcher.dispatch(stack.id)
 
 
@@ -341,6 +381,12 @@ def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
         job for job in still_due(app.jobs.unfinished(stack.id)) if job.action is Action.UPDATE
     ]
     return app.jobs.payload(updates[0]) if updates else JobPayload()
+
+
+def _read_again(app: ServiceApp, ref: StackRef) -> tuple[set[str], StackRef]:
+    """The stack's latest changes, and the stack with a status that is no older than they are."""
+    seen = app.jobs.latest_changes(ref.stack.id)
+    return seen, replace(ref, stack=stack_refs.current(app, ref.stack.id) or ref.stack)
 
 
 def _root(ref: StackRef, verb: str) -> Stack:

@@ -11,6 +11,12 @@ class ApiError(StokerError):
         self.kind = kind
 
 
+class Overtaken(ApiError):
+    def __init__(self, stack: str) -> None:
+        message = f"Stack {stack} was changed while this request was checked. Send it again."
+        super().__init__("ActionInProgress", message)
+
+
 def missing(entity: str, name: str) -> ApiError:
     return ApiError("EntityNotFound", f"The {entity} ({name}) could not be found.")
 

@@ -136,6 +136,14 @@ class JobQueue:
     def last_operation(self, stack_id: str) -> Operation | None:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
 
+    def latest_changes(self, stack_id: str) -> set[str]:
+        """IDs for the stack's jobs and its last operation. Only a later change adds an ID."""
+        # The jobs are read first, because a job is removed after its operation is stored.
+        ids = {job.id for job in self.unfinished(stack_id)}
+        if last := self.last_operation(stack_id):
+            ids.add(last.record.get("order", last.id).partition("/")[0])
+        return ids
+
     def started_at(self, job: Job) -> float:
         """When the job's first operation began. A restart or a rollback adds operations."""
         starts = [

@@ -9,6 +9,7 @@ from stoker.model.values import Value
 from stoker.operations.scale import resized
 from stoker.service import accept, trusts
 from stoker.service.app import ServiceApp
+from stoker.service.credentials import Credentials
 from stoker.service.errors import ApiError, missing
 
 log = logging.getLogger(__name__)
@@ -27,9 +28,10 @@ def _submit_job(app: ServiceApp, stack_id: str, policy_id: str, details: Value) 
     if (state := str(alarm.get("current", alarm.get("state", "alarm"))).lower()) != "alarm":
         raise scaling.NoAction(f"the alarm's state is {state[:40]!r}")
     stack, _ = _check_policy(app, stack_id, policy_id)  # A repeated signal needs no lock.
-    with trusts.own_credentials(app, stack) as (credentials, jobs):
+    with trusts.locked_queue(app, stack) as jobs:
         # Another request may have added a job while this one waited for the lock.
         stack, detail = _check_policy(app, stack_id, policy_id)
+        credentials = Credentials(trusts.stored_trust(detail))
         job = accept.new_job(app, stack, detail, Action.UPDATE, credentials, policy_id=policy_id)
         jobs.add(job)
     app.dispatcher.dispatch(stack_id)

@@ -9,13 +9,12 @@ from dataclasses import asdict
 
 from stoker.cloud import Connection
 from stoker.model.errors import CloudError, Forbidden, Gone, Invalid, StackBusy, Unsure
-from stoker.model.instance import Action
 from stoker.model.stack import Stack, StackDetail
 from stoker.model.stack_writer import StackWriter
 from stoker.operations.trust_intents import TrustIntent
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller, Credentials, Trust
-from stoker.service.errors import ApiError, in_progress
+from stoker.service.errors import ApiError
 from stoker.service.jobs import JobQueue
 
 log = logging.getLogger(__name__)
@@ -68,12 +67,10 @@ async def obtain_credentials(
 
 
 @contextmanager
-def own_credentials(app: ServiceApp, stack: Stack) -> Iterator[tuple[Credentials, JobQueue]]:
-    """As `obtain_credentials`, for a job that acts with the stack's own trust."""
+def locked_queue(app: ServiceApp, stack: Stack) -> Iterator[JobQueue]:
+    """For a job with the stack's own trust. A trust that is read in the block is not deleted."""
     with _request_lock(app, stack) as writer:
-        if not (trust := stored_trust(app.store.detail(stack.id))):
-            raise in_progress(stack.name, Action.UPDATE)  # An update has just dropped it.
-        yield Credentials(trust), app.jobs.under(writer)
+        yield app.jobs.under(writer)
 
 
 def is_being_obtained(app: ServiceApp, stack: Stack) -> bool:

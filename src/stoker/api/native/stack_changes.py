@@ -1,5 +1,7 @@
 """Changing stacks: create, update, delete, abandon, and the actions."""
 
+from contextlib import suppress
+
 from stoker.api import template_errors
 from stoker.api.http import ACCEPTED, NO_CONTENT, ApiResponse, UserCall
 from stoker.api.native import inputs
@@ -8,10 +10,12 @@ from stoker.api.routing import PROJECT, STACK, Routes
 from stoker.model.instance import Action
 from stoker.model.values import Value
 from stoker.service import abandon_data, accept
-from stoker.service.errors import bad_request, unsupported
+from stoker.service.errors import Overtaken, bad_request, unsupported
+from stoker.service.stack_refs import StackRef
 
 routes = Routes()
 
+_UPDATE_ATTEMPTS = 3
 _ACTIONS = {"suspend": Action.SUSPEND, "resume": Action.RESUME, "check": Action.CHECK}
 _CANCELS = {"cancel_update": True, "cancel_without_rollback": False}
 
@@ -29,10 +33,19 @@ def create(call: UserCall) -> ApiResponse:
 
 @routes.on("PUT PATCH", STACK)
 def update(call: UserCall, stack_name: str, stack_id: str) -> ApiResponse:
-    ref, options = stack_at(call, stack_name, stack_id), inputs.options(call)
+    """A PATCH, or a nested stack's update, starts again if its stack is changed meanwhile."""
+    for _ in range(_UPDATE_ATTEMPTS - 1):
+        with suppress(Overtaken):
+            return _update(call, stack_at(call, stack_name, stack_id))
+    return _update(call, stack_at(call, stack_name, stack_id))
+
+
+def _update(call: UserCall, ref: StackRef) -> ApiResponse:
+    options, is_partial = inputs.options(call), ref.holder or call.request.method == "PATCH"
+    seen = call.app.jobs.latest_changes(ref.stack.id) if is_partial else None
     source = inputs.source(call, ref)
     with template_errors.translated(source, call.app.region):
-        accept.update(call.app, call.caller, ref, source, options)
+        accept.update(call.app, call.caller, ref, source, options, seen)
     return ACCEPTED
 
 

@@ -1,0 +1,109 @@
+"""A request never acts on what it read before another request changed the stack."""
+
+import pytest
+
+from stoker.service import trusts
+from tests.api.service import eventually
+from tests.api.templates import INNER, NESTED, simple, value
+from tests.api.test_trusts import jobs_held, trustors
+from tests.support.world import hot, resource
+
+FILES = {"inner.yaml": INNER}
+
+
+def with_volume(template):
+    volume = resource("OS::Cinder::Volume", size=1)
+    return template | {"resources": template["resources"] | {"volume": volume}}
+
+
+@pytest.fixture
+def overtake(service, api, monkeypatch):
+    """Runs a colleague's update to its end each time that `api` is about to queue a job."""
+    colleague, obtain = service.user_with("member"), trusts.obtain_credentials
+
+    def overtake(stack, *templates):
+        left = list(templates)
+
+        def overtaken(app, cloud, caller, *args):
+            if caller.user_id == api.user_id and left:
+                colleague.update(stack, left.pop(0), files=FILES)
+            return obtain(app, cloud, caller, *args)
+
+        monkeypatch.setattr(trusts, "obtain_credentials", overtaken)
+        return colleague
+
+    return overtake
+
+
+def test_a_patch_builds_on_an_update_that_overtakes_it(service, api, overtake):
+    parameters = {"word": {"type": "string", "default": "one"}}
+    template = hot({"it": value({"get_param": "word"})}, parameters=parameters)
+    stack = api.create(template)
+    overtake(stack, with_volume(template))
+    api("PATCH", stack, {"parameters": {"word": "two"}}, 202)
+    assert api.settles(stack, "UPDATE_COMPLETE")["parameters"]["word"] == "two"
+    assert len(service.objects("volume")) == 1
+    assert trustors(service) == [api.user_id]
+
+
+def test_a_nested_update_builds_on_an_update_that_overtakes_it(service, api, overtake):
+    stack = api.create(NESTED, files=FILES)
+    member = api.nested(api.nested(stack, "group"), "0")
+    overtake(stack, with_volume(NESTED))
+    api("PATCH", member, {"parameters": {"word": "new"}}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert api.outputs(member) == {"word": "new"}
+    assert len(service.objects("volume")) == 1
+
+
+def test_a_patch_that_is_overtaken_every_time_is_refused(service, api, overtake):
+    stack = api.create(simple())
+    colleague = overtake(stack, *map(simple, "abcdef"))
+    assert "Send it again" in api("PATCH", stack, {}, 409).message
+    assert api.outputs(stack) == {"said": "c"}
+    assert trustors(service) == [colleague.user_id]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "snapshots", {}),
+        ("DELETE", "abandon", None),
+        ("POST", "actions", {"suspend": None}),
+    ],
+)
+def test_a_request_for_an_idle_stack_is_refused_if_overtaken(api, overtake, method, path, body):
+    stack = api.create(simple())
+    overtake(stack, with_volume(simple()))
+    api(method, f"{stack}/{path}", body, 409)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert api.get(f"{stack}/snapshots") == {"snapshots": []}
+
+
+def test_a_patch_is_not_overtaken_by_the_job_that_it_builds_on(service, api, monkeypatch):
+    stack, obtain, attempts = api.create(simple()), trusts.obtain_credentials, []
+
+    def after_the_job(*args):
+        attempts.append(args)
+        release.set()
+        eventually(lambda: not service.app.jobs.unfinished())
+        return obtain(*args)
+
+    with jobs_held(service, monkeypatch) as release:
+        api("PUT", stack, {"template": simple("two")}, 202)
+        monkeypatch.setattr(trusts, "obtain_credentials", after_the_job)
+        api("PATCH", stack, {}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert (len(attempts), api.outputs(stack)) == (1, {"said": "two"})
+
+
+def test_an_admins_patch_does_not_put_a_queued_template_on_anothers_trust(
+    service, api, monkeypatch
+):
+    stack, colleague = api.create(simple()), service.user_with("member")
+    with jobs_held(service, monkeypatch):
+        colleague("PUT", stack, {"template": simple("two")}, 202)
+        service.client("lab-admin")("PATCH", stack, {}, 409)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert trustors(service) == [colleague.user_id]
+    service.client("lab-admin")("PATCH", stack, {}, 202)
