@@ -150,6 +150,36 @@ def test_an_interface_whose_id_was_never_stored_does_not_block_its_own_subnet():
     assert moment > 3
 
 
+def unanswered_volume(world):
+    """Returns the time. The stack has a network, and Cinder has been down since a lost reply."""
+    net, faults = {"net": resource("OS::Neutron::Net")}, world.sandbox.faults
+    world.up(hot(net))
+
+    def has_posted(exchange):
+        return any(
+            sent.path.endswith("/volumes") and sent.method == "POST"
+            for sent in world.sandbox.requests
+        )
+
+    faults.inject(Fault.LOST_REPLY, method="POST", path="/volumes")
+    faults.inject(Fault.REFUSED, path="/volumes", when=has_posted, times=float("inf"))
+    assert not world.try_up(hot(net | {"volume": resource("OS::Cinder::Volume", size=1)})).ok
+    return world.now()
+
+
+def test_a_search_in_a_service_that_is_down_does_not_keep_other_objects(world):
+    started = unanswered_volume(world)
+    assert not world.try_down(timeout=20).ok
+    assert world.now() - started < 21
+    assert list(world.sandbox.inventory()) == ["volume"]
+
+
+def test_a_search_in_a_service_that_is_down_ends_with_the_run(world):
+    started = unanswered_volume(world)
+    assert not world.try_down(timeout=3).ok
+    assert world.now() - started < 4
+
+
 def late_network(world):
     world.sandbox.faults.inject(Fault.LATE, method="POST", path="/networks", seconds=1000)
     world.up(NETWORK)

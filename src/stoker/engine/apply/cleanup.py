@@ -1,8 +1,7 @@
 """Deletes instances in reverse dependency order, which comes from their stored edges and values."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
 
 from stoker.engine.apply import steps
 from stoker.engine.apply.kept_routes import KeptRoutes
@@ -21,9 +20,12 @@ from stoker.engine.stored_order import StoredOrder, first_key
 from stoker.engine.tree import END, FACT, START, Key
 from stoker.engine.walker import Visit, Walker
 from stoker.engine.work import pause_at
-from stoker.model.errors import Blocked, StokerError
+from stoker.model.errors import Blocked
 from stoker.model.instance import Action, Instance, Status
 from stoker.model.usage import UsedByAnotherStack
+
+_SEARCH_SECONDS = 10
+"""How long a service that is down can delay the deletions in other services."""
 
 
 async def delete_instances(
@@ -34,9 +36,7 @@ async def delete_instances(
     retain: Collection[str] = (),
 ) -> None:
     """Delete as many instances as possible. The uids in `retain` leave their objects behind."""
-    # An object whose ID is not recorded would look like someone else's blocker.
-    unsure = (each for each in to_delete if has_open_requests(each) and each.uid not in retain)
-    await asyncio.gather(*(_adopt(session, instance) for instance in unsure))
+    await _adopt_unrecorded(session, (each for each in to_delete if each.uid not in retain))
     deletion = _Deletion(session, to_delete, retain)
     # Another stack may have begun to use one of them since the plan was made.
     if uses := await find_uses(
@@ -58,9 +58,20 @@ async def delete_instances(
         failure_log.add(instance.path, error, instance.position)
 
 
-async def _adopt(session: Session, instance: Instance) -> None:
-    with suppress(StokerError):  # The instance's own deletion searches again, and reports it.
-        await steps.adopt_unrecorded(InstanceContext(session, instance))
+async def _adopt_unrecorded(session: Session, instances: Iterable[Instance]) -> None:
+    """An object whose ID is not recorded would look like someone else's blocker.
+
+    Errors are ignored, because each instance's own deletion searches again and reports them.
+    """
+
+    async def search(instance: Instance) -> None:
+        async with asyncio.timeout(_SEARCH_SECONDS):
+            await steps.adopt_unrecorded(InstanceContext(session, instance))
+
+    graph: Graph[Instance] = Graph()
+    for instance in filter(has_open_requests, instances):
+        graph.add(instance)
+    await session.controls.walk(Walker(graph, search))
 
 
 class _RouteKept(Exception):
