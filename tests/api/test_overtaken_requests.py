@@ -2,6 +2,7 @@
 
 import pytest
 
+from stoker.api.native import inputs
 from stoker.service import trusts
 from tests.api.service import eventually
 from tests.api.templates import INNER, NESTED, simple, value
@@ -95,6 +96,40 @@ def test_a_patch_is_not_overtaken_by_the_job_that_it_builds_on(service, api, mon
         api("PATCH", stack, {}, 202)
     api.settles(stack, "UPDATE_COMPLETE")
     assert (len(attempts), api.outputs(stack)) == (1, {"said": "two"})
+
+
+@pytest.mark.parametrize("rolls_back_first", [False, True])
+def test_a_patch_does_not_apply_an_update_that_is_cancelled_meanwhile(
+    service, api, monkeypatch, rolls_back_first
+):
+    stack, obtain = api.create(with_volume(simple())), trusts.obtain_credentials
+    volume = api.ids(stack)["volume"]
+
+    def after_a_cancel(*args):
+        monkeypatch.setattr(trusts, "obtain_credentials", obtain)
+        api("POST", f"{stack}/actions", {"cancel_update": None}, 200)
+        if rolls_back_first:
+            release.set()
+            api.settles(stack, "ROLLBACK_COMPLETE")
+        return obtain(*args)
+
+    with jobs_held(service, monkeypatch) as release:
+        api("PUT", stack, {"template": simple("two")}, 202)
+        monkeypatch.setattr(trusts, "obtain_credentials", after_a_cancel)
+        api("PATCH", stack, {}, 202)
+    api.settles(stack, "UPDATE_COMPLETE")
+    assert (api.ids(stack)["volume"], api.outputs(stack)) == (volume, {"said": "one"})
+
+
+def test_a_patch_is_refused_if_its_stack_is_suspended_while_its_body_is_read(api, monkeypatch):
+    stack, options = api.create(simple()), inputs.options
+
+    def after_a_suspend(call):
+        api.act(stack, "suspend", "SUSPEND_COMPLETE")
+        return options(call)
+
+    monkeypatch.setattr(inputs, "options", after_a_suspend)
+    assert "suspended" in api("PATCH", stack, {}, 400).message
 
 
 def test_an_admins_patch_does_not_put_a_queued_template_on_anothers_trust(

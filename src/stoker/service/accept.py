@@ -100,6 +100,18 @@ def create(
     return StackRef(stack)
 
 
+def begin_partial_update(app: ServiceApp, caller: Caller, ref: StackRef) -> set[str]:
+    """Call this before reading the stack's source, and give the result to `update`."""
+    seen = app.jobs.latest_changes(ref.stack.id)
+    jobs = still_due(app.jobs.unfinished(ref.stack.id))
+    # An admin acts with the stack's trust, which must not run another user's queued template.
+    if isinstance(who := acting_as(app, caller, ref.stack), Credentials) and any(
+        job.brings_template and job.credentials.trust != who.trust for job in jobs
+    ):
+        raise in_progress(ref.stack.name, Action.UPDATE)
+    return seen
+
+
 def update(
     app: ServiceApp,
     caller: Caller,
@@ -110,17 +122,16 @@ def update(
 ) -> None:
     """Supersedes any create, update, rollback or check that the service is running.
 
-    For a source that builds on the stack's, `seen` is `latest_changes` from before that was read.
+    For a source that builds on the stack's, `seen` comes from `begin_partial_update`.
     """
+    if seen is not None:
+        ref = _current(app, ref)
     stack = updatable(replace(ref, holder=None))
     if ref.holder:
         # The root stack's own settings stay, and so does its operation.
         options = RunOptions(repair=options.repair)
-        stack = stack_refs.current(app, stack.id) or stack
     if stack.status is Status.IN_PROGRESS and (ref.holder or stack.action not in _SUPERSEDABLE):
         raise in_progress(stack.name, stack.action)
-    if seen is not None:
-        _check_template_author(app, caller, stack)
     _wait_for_other_runner(app, stack)
     detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
     tags = earlier.tags if options.tags is None else options.tags
@@ -209,7 +220,10 @@ def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) 
 
 
 def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
-    """The stack's latest source, even if its update is still queued."""
+    """The stack's latest source, even if its update or rollback is still queued."""
+    if any(job.will_roll_back for job in still_due(app.jobs.unfinished(ref.stack.id))):
+        detail = app.store.detail(ref.stack.id)
+        return detail.last_good or detail.source
     return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
 
 
@@ -291,15 +305,6 @@ def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source)
         errors = (diagnostic for diagnostic in error.diagnostics if diagnostic.severity == "error")
         if not all(diagnostic.refusal for diagnostic in errors):
             raise
-
-
-def _check_template_author(app: ServiceApp, caller: Caller, stack: Stack) -> None:
-    """An admin acts with the stack's trust, which must not run another user's queued template."""
-    jobs = still_due(app.jobs.unfinished(stack.id))
-    if isinstance(who := acting_as(app, caller, stack), Credentials) and any(
-        job.brings_template and job.credentials.trust != who.trust for job in jobs
-    ):
-        raise in_progress(stack.name, Action.UPDATE)
 
 
 def _unprotected(app: ServiceApp, stack: Stack) -> StackDetail:
@@ -385,8 +390,11 @@ def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
 
 def _read_again(app: ServiceApp, ref: StackRef) -> tuple[set[str], StackRef]:
     """The stack's latest changes, and the stack with a status that is no older than they are."""
-    seen = app.jobs.latest_changes(ref.stack.id)
-    return seen, replace(ref, stack=stack_refs.current(app, ref.stack.id) or ref.stack)
+    return app.jobs.latest_changes(ref.stack.id), _current(app, ref)
+
+
+def _current(app: ServiceApp, ref: StackRef) -> StackRef:
+    return replace(ref, stack=stack_refs.current(app, ref.stack.id) or ref.stack)
 
 
 def _root(ref: StackRef, verb: str) -> Stack:

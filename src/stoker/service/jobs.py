@@ -75,6 +75,10 @@ class Job:
     def can_roll_back(self) -> bool:
         return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
 
+    @property
+    def will_roll_back(self) -> bool:
+        return self.action is Action.ROLLBACK or (self.cancelled and self.roll_back)
+
     def began(self, operation: Operation | None) -> bool:
         return operation is not None and operation.record.get("order") == self.step
 
@@ -137,11 +141,12 @@ class JobQueue:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
 
     def latest_changes(self, stack_id: str) -> set[str]:
-        """IDs for the stack's jobs and its last operation. Only a later change adds an ID."""
+        """IDs for the stack's jobs, cancels and last operation. Only a later change adds an ID."""
         # The jobs are read first, because a job is removed after its operation is stored.
-        ids = {job.id for job in self.unfinished(stack_id)}
+        jobs = self.unfinished(stack_id)
+        ids = {job.step for job in jobs} | {f"{job.id}/cancel" for job in jobs if job.cancelled}
         if last := self.last_operation(stack_id):
-            ids.add(last.record.get("order", last.id).partition("/")[0])
+            ids.add(last.record.get("order", last.id))
         return ids
 
     def started_at(self, job: Job) -> float:

@@ -42,7 +42,7 @@ def update(call: UserCall, stack_name: str, stack_id: str) -> ApiResponse:
 
 def _update(call: UserCall, ref: StackRef) -> ApiResponse:
     options, is_partial = inputs.options(call), ref.holder or call.request.method == "PATCH"
-    seen = call.app.jobs.latest_changes(ref.stack.id) if is_partial else None
+    seen = accept.begin_partial_update(call.app, call.caller, ref) if is_partial else None
     source = inputs.source(call, ref)
     with template_errors.translated(source, call.app.region):
         accept.update(call.app, call.caller, ref, source, options, seen)
