@@ -22,17 +22,24 @@ from stoker.model.values import Value
 from stoker.operations.name_collisions import check_name, refuse_if_marked
 from stoker.operations.pending import DEFAULT_TIMEOUT
 from stoker.operations.run import new_stack
-from stoker.service import abandon_data, job_handlers, snapshots, stack_refs, stack_users, trusts
+from stoker.service import (
+    abandon_data,
+    admission,
+    job_handlers,
+    snapshots,
+    stack_refs,
+    stack_users,
+    trusts,
+)
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.credentials import Caller, Credentials
-from stoker.service.errors import ApiError, Overtaken, in_progress, missing, over_limit, unsupported
+from stoker.service.errors import ApiError, Overtaken, in_progress, over_limit, unsupported
 from stoker.service.jobs import Job, JobPayload, JobQueue, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
 
 log = logging.getLogger(__name__)
 
-_LOCK_WAIT_SECONDS = 2
 _SUPERSEDABLE = (Action.CREATE, Action.UPDATE, Action.ROLLBACK, Action.CHECK)
 
 
@@ -61,9 +68,9 @@ def create(
 ) -> StackRef:
     if adopted is not None:
         abandon_data.check_shape(adopted)
-    refuse_if_taken(app, caller, name)
-    _check_stack_limit(app, caller)
-    _check_operation_limit(app, caller.project_id)
+    admission.refuse_if_taken(app, caller, name)
+    admission.check_stack_limit(app, caller)
+    admission.check_operation_limit(app, caller.project_id)
     action = Action.CREATE if adopted is None else Action.ADOPT
 
     async def accept(cloud: Connection) -> Stack:
@@ -125,14 +132,14 @@ def update(
     For a source that builds on the stack's, `seen` comes from `begin_partial_update`.
     """
     if seen is not None:
-        ref = _current(app, ref)
-    stack = updatable(replace(ref, holder=None))
+        ref = admission.current(app, ref)
+    stack = admission.updatable(replace(ref, holder=None))
     if ref.holder:
         # The root stack's own settings stay, and so does its operation.
         options = RunOptions(repair=options.repair)
     if stack.status is Status.IN_PROGRESS and (ref.holder or stack.action not in _SUPERSEDABLE):
         raise in_progress(stack.name, stack.action)
-    _wait_for_other_runner(app, stack)
+    admission.wait_for_other_runner(app, stack)
     detail, earlier = app.store.detail(stack.id), _latest_payload(app, stack)
     tags = earlier.tags if options.tags is None else options.tags
     payload = JobPayload(source, tags, earlier.settings | options.settings)
@@ -155,28 +162,28 @@ def update(
 
 def abandon(app: ServiceApp, caller: Caller, ref: StackRef) -> dict[str, Value]:
     """Refused while the stack is in progress, so that the export is complete."""
-    seen, ref = _read_again(app, ref)
-    if _root(ref, "Abandoning").status is Status.IN_PROGRESS:
+    seen, ref = admission.read_again(app, ref)
+    if admission.root(ref, "Abandoning").status is Status.IN_PROGRESS:
         raise in_progress(ref.name, ref.stack.action)
     exported = abandon_data.export(app, ref)
-    detail = _unprotected(app, ref.stack)
-    _wait_for_other_runner(app, ref.stack)
+    detail = admission.unprotected(app, ref.stack)
+    admission.wait_for_other_runner(app, ref.stack)
     _accept(app, caller, ref.stack, detail, Action.DELETE, seen=seen, abandon=True)
     return exported
 
 
 def delete(app: ServiceApp, caller: Caller, ref: StackRef) -> None:
-    stack = _root(ref, "Deleting")
-    detail = _unprotected(app, stack)
+    stack = admission.root(ref, "Deleting")
+    detail = admission.unprotected(app, stack)
     _check_deletion(app, caller, stack)
-    _wait_for_other_runner(app, stack)
+    admission.wait_for_other_runner(app, stack)
     _accept(app, caller, stack, detail, Action.DELETE)
 
 
 def act(app: ServiceApp, caller: Caller, ref: StackRef, action: Action) -> None:
     """Suspend, resume or check."""
-    seen, ref = _read_again(app, ref)
-    stack = _idle_root(app, ref, f"{action.capitalize()} of")
+    seen, ref = admission.read_again(app, ref)
+    stack = admission.idle_root(app, ref, f"{action.capitalize()} of")
     if action is Action.CHECK and stack.action is Action.SUSPEND:
         raise unsupported("Checking a stack when it is suspended")
     if (stack.action, stack.status, action) != (Action.SUSPEND, Status.COMPLETE, Action.SUSPEND):
@@ -184,7 +191,7 @@ def act(app: ServiceApp, caller: Caller, ref: StackRef, action: Action) -> None:
 
 
 def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
-    stack = _root(ref, "Cancelling")
+    stack = admission.root(ref, "Cancelling")
     allowed = (Action.UPDATE,) if roll_back else (Action.UPDATE, Action.CREATE)
     if stack.status is not Status.IN_PROGRESS or stack.action not in allowed:
         raise unsupported(f"Cancelling update when stack is {stack.state}")
@@ -196,8 +203,8 @@ def cancel(app: ServiceApp, ref: StackRef, *, roll_back: bool) -> None:
 
 
 def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -> Document:
-    seen, ref = _read_again(app, ref)
-    stack = _idle_root(app, ref, "Snapshotting")
+    seen, ref = admission.read_again(app, ref)
+    stack = admission.idle_root(app, ref, "Snapshotting")
     detail, limit = app.store.detail(stack.id), app.settings.max_snapshots
     if detail.source is None or stack.action is Action.SUSPEND:
         raise unsupported(f"Snapshotting a stack when it is {stack.state}")
@@ -213,8 +220,8 @@ def snapshot(app: ServiceApp, caller: Caller, ref: StackRef, name: str | None) -
 
 
 def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) -> None:
-    seen, ref = _read_again(app, ref)
-    stack = updatable(StackRef(_idle_root(app, ref, "Restoring")))
+    seen, ref = admission.read_again(app, ref)
+    stack = admission.updatable(StackRef(admission.idle_root(app, ref, "Restoring")))
     payload = JobPayload(snapshots.restoring_source(snapshot))
     _accept(app, caller, stack, app.store.detail(stack.id), Action.RESTORE, payload, seen=seen)
 
@@ -225,19 +232,6 @@ def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
         detail = app.store.detail(ref.stack.id)
         return detail.last_good or detail.source
     return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
-
-
-def updatable(ref: StackRef) -> Stack:
-    stack = _root(ref, "Updating")
-    if stack.action in (Action.SUSPEND, Action.DELETE):
-        state = "suspended" if stack.action is Action.SUSPEND else "deleting"
-        raise unsupported(f"Updating a stack when it is {state}")
-    return stack
-
-
-def refuse_if_taken(app: ServiceApp, caller: Caller, name: str) -> None:
-    if app.store.stacks(name=name, project_id=caller.project_id, region=app.region):
-        raise ApiError("StackExists", f"The Stack ({name}) already exists.")
 
 
 def new_session(app: ServiceApp, cloud: Connection, name: str) -> Session:
@@ -307,14 +301,6 @@ def _check_update(app: ServiceApp, caller: Caller, stack: Stack, source: Source)
             raise
 
 
-def _unprotected(app: ServiceApp, stack: Stack) -> StackDetail:
-    detail = app.store.detail(stack.id)
-    if detail.protections:
-        message = f"Stack {stack.name} is protected. `stoker unprotect {stack.name}` lifts that."
-        raise ApiError("StackProtected", message)
-    return detail
-
-
 def _check_deletion(app: ServiceApp, caller: Caller, stack: Stack) -> None:
     """Checked early, because a stack whose delete has failed accepts no more updates."""
 
@@ -364,17 +350,17 @@ def _store_new(
     app: ServiceApp, caller: Caller, entry: JournalEntry, add_job: Callable[[], None]
 ) -> None:
     stack = entry.stack
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + admission.LOCK_WAIT_SECONDS
     while True:
         try:
             with app.store.lock(stack.project_id, stack.region, stack.name) as writer:
-                refuse_if_taken(app, caller, stack.name)
+                admission.refuse_if_taken(app, caller, stack.name)
                 # The job is stored first: a job with no stack is dropped, but the reverse hangs.
                 add_job()
                 return writer.commit(entry)
         except StackBusy:
             # The runner of a deleted stack with this name may be about to release its lock.
-            refuse_if_taken(app, caller, stack.name)
+            admission.refuse_if_taken(app, caller, stack.name)
             if time.monotonic() > deadline:
                 raise in_progress(stack.name, Action.CREATE) from None
             time.sleep(0.02)
@@ -386,55 +372,3 @@ def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
         job for job in still_due(app.jobs.unfinished(stack.id)) if job.action is Action.UPDATE
     ]
     return app.jobs.payload(updates[0]) if updates else JobPayload()
-
-
-def _read_again(app: ServiceApp, ref: StackRef) -> tuple[set[str], StackRef]:
-    """The stack's latest changes, and the stack with a status that is no older than they are."""
-    return app.jobs.latest_changes(ref.stack.id), _current(app, ref)
-
-
-def _current(app: ServiceApp, ref: StackRef) -> StackRef:
-    return replace(ref, stack=stack_refs.current(app, ref.stack.id) or ref.stack)
-
-
-def _root(ref: StackRef, verb: str) -> Stack:
-    if ref.stack.deleted_at:
-        raise missing("Stack", ref.name)
-    if ref.holder:
-        raise unsupported(f"{verb} a nested stack", f"Act on its root stack, {ref.stack.name}.")
-    return ref.stack
-
-
-def _idle_root(app: ServiceApp, ref: StackRef, verb: str) -> Stack:
-    stack = _root(ref, verb)
-    if stack.status is Status.IN_PROGRESS:
-        raise in_progress(stack.name, stack.action)
-    if stack.action is Action.DELETE:
-        raise unsupported(f"{verb} a stack when it is {stack.state}")
-    _wait_for_other_runner(app, stack)
-    return stack
-
-
-def _wait_for_other_runner(app: ServiceApp, stack: Stack) -> None:
-    """A job may supersede the service's own jobs, but not a run from the command line."""
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while not app.jobs.unfinished(stack.id):
-        if app.store.runner(stack.project_id, stack.region, stack.name) is None:
-            return _check_operation_limit(app, stack.project_id)
-        if time.monotonic() > deadline:
-            raise in_progress(stack.name, stack.action)
-        time.sleep(0.02)
-    return None
-
-
-def _check_stack_limit(app: ServiceApp, caller: Caller) -> None:
-    limit = app.settings.max_stacks
-    if app.store.count_stacks(caller.project_id, app.region) >= limit:
-        raise over_limit("stacks per tenant", limit, "stacks")
-
-
-def _check_operation_limit(app: ServiceApp, project_id: str) -> None:
-    busy = {job.stack_id for job in app.jobs.in_project(project_id)}
-    if len(busy) >= (limit := app.settings.max_operations):
-        message = f"This project has {limit} operations running. Try again when one has ended."
-        raise ApiError("TooManyRequests", message)

@@ -13,7 +13,7 @@ from stoker.model.instance import Instance
 from stoker.model.plan import Plan
 from stoker.model.stack import Source
 from stoker.model.values import Unknown, Value, display
-from stoker.service import accept, job_handlers
+from stoker.service import accept, admission, job_handlers
 from stoker.service.app import ServiceApp
 from stoker.service.credentials import Caller
 from stoker.service.stack_refs import StackRef
@@ -53,7 +53,7 @@ class Preview:
 
 
 def preview_create(app: ServiceApp, caller: Caller, name: str, source: Source) -> Preview:
-    accept.refuse_if_taken(app, caller, name)
+    admission.refuse_if_taken(app, caller, name)
 
     async def preview(cloud: Connection) -> Preview:
         session = accept.new_session(app, cloud, name)
@@ -66,7 +66,7 @@ def preview_create(app: ServiceApp, caller: Caller, name: str, source: Source) -
 def preview_update(
     app: ServiceApp, caller: Caller, ref: StackRef, source: Source, repair: bool
 ) -> Preview:
-    stack = accept.updatable(ref)
+    stack = admission.updatable(ref)
 
     async def preview(cloud: Connection) -> Preview:
         session = app.workspace(cloud).session(stack, cloud)
