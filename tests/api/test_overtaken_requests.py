@@ -116,8 +116,8 @@ def test_a_patch_does_not_apply_an_update_that_is_cancelled_meanwhile(
     with jobs_held(service, monkeypatch) as release:
         api("PUT", stack, {"template": simple("two")}, 202)
         monkeypatch.setattr(trusts, "obtain_credentials", after_a_cancel)
-        api("PATCH", stack, {}, 202)
-    api.settles(stack, "UPDATE_COMPLETE")
+        api("PATCH", stack, {}, 202 if rolls_back_first else 409)
+    api.settles(stack, "UPDATE_COMPLETE" if rolls_back_first else "ROLLBACK_COMPLETE")
     assert (api.ids(stack)["volume"], api.outputs(stack)) == (volume, {"said": "one"})
 
 

@@ -111,6 +111,9 @@ def begin_partial_update(app: ServiceApp, caller: Caller, ref: StackRef) -> set[
     """Call this before reading the stack's source, and give the result to `update`."""
     seen = app.jobs.latest_changes(ref.stack.id)
     jobs = still_due(app.jobs.unfinished(ref.stack.id))
+    # Until a rollback has begun, it is not known which template the stack will have.
+    if any(job.awaits_rollback(app.jobs.last_operation(job.stack_id)) for job in jobs):
+        raise in_progress(ref.stack.name, Action.ROLLBACK)
     # An admin acts with the stack's trust, which must not run another user's queued template.
     if isinstance(who := acting_as(app, caller, ref.stack), Credentials) and any(
         job.brings_template and job.credentials.trust != who.trust for job in jobs
@@ -227,10 +230,7 @@ def restore(app: ServiceApp, caller: Caller, ref: StackRef, snapshot: Document) 
 
 
 def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
-    """The stack's latest source, even if its update or rollback is still queued."""
-    if any(job.will_roll_back for job in still_due(app.jobs.unfinished(ref.stack.id))):
-        detail = app.store.detail(ref.stack.id)
-        return detail.last_good or detail.source
+    """The stack's latest source, even if its update is still queued."""
     return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
 
 

@@ -75,9 +75,10 @@ class Job:
     def can_roll_back(self) -> bool:
         return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
 
-    @property
-    def will_roll_back(self) -> bool:
-        return self.action is Action.ROLLBACK or (self.cancelled and self.roll_back)
+    def awaits_rollback(self, last: Operation | None) -> bool:
+        if self.action is Action.ROLLBACK:
+            return not self.began(last)
+        return self.cancelled and self.roll_back
 
     def began(self, operation: Operation | None) -> bool:
         return operation is not None and operation.record.get("order") == self.step
