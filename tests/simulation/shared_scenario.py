@@ -168,6 +168,8 @@ class SharedScenario(Scenario):
         """An operation may also be refused to protect the second stack, before any write."""
         reason = str(refusal or (outcome and not outcome.ok and outcome.reason))
         if "second stack" in self.neighbours and SecondStack.NAME in reason:
+            if outcome and outcome.state == "ROLLBACK_FAILED":
+                requests = self._since_rollback_began(requests)
             writes = [
                 request
                 for request in requests
@@ -176,6 +178,13 @@ class SharedScenario(Scenario):
             assert not writes, f"the refusal came after {writes}"
             return True
         return not self.uses_service and super().may_be_refused(step, refusal, outcome, requests)
+
+    def _since_rollback_began(self, requests):
+        """The operation that a refused rollback would have undone was free to write."""
+        [stack] = self.world.store.stacks(name=self.world.name)
+        operations = self.world.store.operations(stack.id)
+        undone = next(each for each in operations if each.action != "ROLLBACK")
+        return [request for request in requests if request.time > undone.ended_at]
 
     def assert_changed_as_asked(self, step, before, requests):
         if step not in ("down", "rollback") and self.design.removed:

@@ -39,7 +39,7 @@ def test_seeds_that_have_found_faults(seed):
 @pytest.mark.parametrize(
     ("scenario", "seed"),
     [("nested", 51216)]
-    + [("shared", seed) for seed in (40095, 40299, 50922)]
+    + [("shared", seed) for seed in (40095, 40299, 50922, 56373)]
     + [
         ("single", seed)
         for seed in (50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394, 71797)
