@@ -150,6 +150,45 @@ def test_an_interface_whose_id_was_never_stored_does_not_block_its_own_subnet():
     assert moment > 3
 
 
+def leave_half_moved(world, first_id, second_id, **volumes):
+    """An attachment's creation fails late, and its retry with another volume fails to detach."""
+
+    def template(volume):
+        link = resource("OS::Cinder::VolumeAttachment", instance_uuid=ref("vm"), volume_id=volume)
+        return hot({"vm": server(), "link": link, **volumes})
+
+    def is_attaching(exchange):
+        return any(each.path.endswith("_attachments") for each in world.sandbox.requests)
+
+    faults = world.sandbox.faults
+    world.up(hot({"vm": server(), **volumes}))
+    faults.inject(Fault.REFUSED, path="/volumes/", when=is_attaching, times=float("inf"))
+    assert not world.try_up(template(first_id)).ok
+    faults.stop()
+    faults.inject(Fault.ERROR_BEFORE, method="DELETE", path="/os-volume_attachments", status=403)
+    assert not world.try_up(template(second_id)).ok
+
+
+def test_a_half_moved_attachment_is_deleted_before_its_old_volume(world):
+    volume = resource("OS::Cinder::Volume", size=1)
+    leave_half_moved(world, ref("old"), ref("new"), old=volume, new=volume)
+    sent = len(world.sandbox.requests)
+    world.down()
+    assert not [each for each in world.sandbox.requests[sent:] if each.status == 400]
+    assert world.sandbox.inventory() == {}
+
+
+def test_a_half_moved_attachment_does_not_own_another_stacks_volume(world):
+    volume = resource("OS::Cinder::Volume", size=1)
+    world.up(hot({"old": volume, "new": volume}), name="disks")
+    ids = world.ids("disks")
+    leave_half_moved(world, ids["old"], ids["new"])
+    reader = hot({"it": resource("OS::Cinder::Volume") | {"external_id": ids["old"]}})
+    world.up(reader, name="reader")
+    world.down()
+    assert list(world.sandbox.inventory()) == ["volume"]
+
+
 def unanswered_volume(world):
     """Returns the time. The stack has a network, and Cinder has been down since a lost reply."""
     net, faults = {"net": resource("OS::Neutron::Net")}, world.sandbox.faults

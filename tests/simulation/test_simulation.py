@@ -43,7 +43,8 @@ def test_seeds_that_have_found_faults(seed):
     + [
         ("single", seed)
         for seed in (50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394, 71797)
-    ],
+    ]
+    + [("single", 87382)],
 )
 def test_seeds_that_have_found_faults_with_their_own_traits(scenario, seed):
     assert simulate(seed, scenario=scenario)

@@ -203,7 +203,8 @@ class Inventory:
 
     def peer(self, instance: Instance) -> Peer:
         properties = plain(self.type_of(instance), instance.properties)
-        return Peer(instance.path, instance.kind, self.reference(instance), properties)
+        versions = tuple(self.versions(instance)) if instance.attempted else ()
+        return Peer(instance.path, instance.kind, self.reference(instance), properties, versions)
 
     def reference(self, instance: Instance) -> Value:
         return reveal(self.type_of(instance).reference(instance)) if instance.physical_id else None

@@ -9,7 +9,7 @@ from stoker.model.values import Value, leaves
 
 def owns_reference(peer: Peer) -> bool:
     """False for a link that uses the ID of an object that it links, as an attachment does."""
-    return peer.reference not in leaves(peer.properties)
+    return peer.reference not in leaves([peer.properties, *peer.versions])
 
 
 class PeerIndex:

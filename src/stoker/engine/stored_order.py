@@ -124,6 +124,4 @@ class StoredOrder:
 
 def _possible_peers(inventory: Inventory, instance: Instance) -> list[Peer]:
     peer = inventory.peer(instance)
-    if not instance.attempted:
-        return [peer]
-    return [replace(peer, properties=properties) for properties in inventory.versions(instance)]
+    return [replace(peer, properties=properties) for properties in peer.versions] or [peer]

@@ -74,6 +74,8 @@ class Peer:
     kind: str
     reference: Value
     properties: Properties
+    versions: tuple[Properties, ...] = ()
+    """After unfinished work, every set of properties that its object may have."""
 
 
 class Peers(Protocol):

@@ -62,7 +62,7 @@ def _own_ids(inventory: Inventory, instance: Instance) -> set[str]:
     ids = {instance.physical_id, *(intent.id for intent in instance.intents.values())}
     chose_its_id = inventory.type_of(instance).named_as or _is_known_by_name(instance)
     if not chose_its_id and not owns_reference(inventory.peer(instance)):
-        ids -= {leaf for leaf in leaves(instance.properties) if isinstance(leaf, str)}
+        ids -= {leaf for leaf in leaves(inventory.versions(instance)) if isinstance(leaf, str)}
     return {id for id in ids if id}
 
 
