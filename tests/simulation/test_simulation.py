@@ -36,15 +36,16 @@ def test_seeds_that_have_found_faults(seed):
     assert simulate(seed, traits=[])
 
 
+FAULTY_SEEDS = {
+    "nested": [51216],
+    "shared": [40095, 40299, 50922, 56373],
+    "single": [50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394, 71797, 87382],
+}
+
+
 @pytest.mark.parametrize(
     ("scenario", "seed"),
-    [("nested", 51216)]
-    + [("shared", seed) for seed in (40095, 40299, 50922, 56373)]
-    + [
-        ("single", seed)
-        for seed in (50259, 50758, 51443, 58234, 59284, 59991, 60752, 61473, 63394, 71797)
-    ]
-    + [("single", 87382)],
+    [(scenario, seed) for scenario, seeds in FAULTY_SEEDS.items() for seed in seeds],
 )
 def test_seeds_that_have_found_faults_with_their_own_traits(scenario, seed):
     assert simulate(seed, scenario=scenario)
