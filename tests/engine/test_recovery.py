@@ -9,7 +9,7 @@ from tests.simulation import oracle
 from tests.simulation.designs import Design
 from tests.support.compute import server
 from tests.support.crashes import CrashInjector, Killed
-from tests.support.world import World, hot, ref, resource
+from tests.support.world import World, hot, ref, resource, source_of
 
 CHOICES = {
     "label": "named",
@@ -187,6 +187,39 @@ def test_a_half_moved_attachment_does_not_own_another_stacks_volume(world):
     world.up(reader, name="reader")
     world.down()
     assert list(world.sandbox.inventory()) == ["volume"]
+
+
+def test_a_half_moved_attachment_does_not_keep_its_old_volume_from_being_adopted(world):
+    volume = resource("OS::Cinder::Volume", size=1)
+    world.up(disks := hot({"old": volume, "new": volume}), name="disks")
+    ids = world.ids("disks")
+    leave_half_moved(world, ids["old"], ids["new"])
+    world.stacks.state.forget("disks", "old")
+    world.run(world.stacks.state.adopt("disks", "old", ids["old"], source_of(disks)))
+    assert world.ids("disks") == ids
+
+
+@pytest.mark.parametrize("start", ["attached", "half moved", "no new volume"])
+def test_a_plan_shows_the_change_to_a_reader_of_a_moved_attachment(world, start):
+    volume = resource("OS::Cinder::Volume", size=1)
+
+    def template(attached, *volumes):
+        ends = {"instance_uuid": ref("vm"), "volume_id": ref(attached)}
+        resources = {"vm": server(), "link": resource("OS::Cinder::VolumeAttachment", **ends)}
+        resources["reader"] = resource("OS::Neutron::Net", name=ref("link"))
+        return hot(resources | dict.fromkeys(volumes, volume))
+
+    if start == "half moved":
+        leave_half_moved(world, ref("old"), ref("new"), old=volume, new=volume)
+        world.sandbox.faults.stop()
+    else:
+        world.up(template("old", "old", *(["new"] if start == "attached" else [])))
+    moved, old_id = template("new", "old", "new"), world.ids()["old"]
+    (change,) = [each for each in world.plan(moved).changes if each.resource == "reader"]
+    assert change.action == ("create" if start == "half moved" else "update")
+    assert start != "half moved" or old_id not in repr(change)
+    world.up(moved)
+    assert world.changes(moved) == {}
 
 
 def unanswered_volume(world):

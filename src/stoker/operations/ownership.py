@@ -10,7 +10,7 @@ from stoker.engine.session import Session
 from stoker.model.cloud import Json
 from stoker.model.instance import Instance, Phase
 from stoker.model.stack import Stack
-from stoker.model.values import leaves, reveal
+from stoker.model.values import Properties, leaves, reveal
 from stoker.resources.link import LinkType
 from stoker.resources.neutron.port_roles import has_compute_owner
 from stoker.resources.nova import server_disks
@@ -91,12 +91,13 @@ class OwnerIndex:
         type = self._session.catalogue.get(instance.kind)
         service, region = type.service if type else None, instance.region or owner.stack.region
         collection = type.collection.path if isinstance(type, RestType) else None
-        texts = (leaf for leaf in leaves(reveal(instance.properties)) if isinstance(leaf, str))
-        named = frozenset(uuid for text in texts for uuid in _uuids(text))
+        versions = [_named_uuids(each) for each in (instance.properties, *instance.attempted)]
         for id in filter(
             None, [instance.physical_id, *(intent.id for intent in instance.intents.values())]
         ):
             uuids = _uuids(id)
+            # After unfinished work, the ID may belong to earlier properties.
+            named = max(versions, key=lambda version: len(version.intersection(uuids)))
             if isinstance(type, LinkType):
                 # The routes of one router differ only in the rest of their IDs.
                 yield id, (service, uuids, _UUID.sub("", id), named)
@@ -107,6 +108,11 @@ class OwnerIndex:
                 yield id, uuids[-1]  # Barbican's IDs are URLs, whose host can differ.
             elif service:
                 yield id, (service, collection, region, id)
+
+
+def _named_uuids(properties: Properties) -> frozenset[str]:
+    texts = (leaf for leaf in leaves(reveal(properties)) if isinstance(leaf, str))
+    return frozenset(uuid for text in texts for uuid in _uuids(text))
 
 
 def _uuids(text: str) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ from stoker.model.errors import (
 from stoker.model.facts import Peer
 from stoker.model.instance import Instance
 from stoker.model.stack import Source
-from stoker.model.values import is_known, reveal
+from stoker.model.values import Value, is_known, reveal
 from stoker.template import refuse_if_too_large
 
 _LARGE_NODE_COUNT, _LARGE_DEPTH = 2000, 2
@@ -127,10 +127,20 @@ class DryRun(Traversal):
         predicted = node.resolved.external_id
         if predicted is None:
             predicted = node.type.predict_reference(node.plain_properties)
+            if instance and decision.verb and self._changes_reference(instance, predicted):
+                instance = None
         if instance and instance.physical_id and (instance.was_created or node.type.service):
             node.reference = node.type.reference(instance)
         elif predicted is not None and is_known(predicted):
             node.reference = predicted
+
+    def _changes_reference(self, instance: Instance, predicted: Value) -> bool:
+        """An attachment that is moved in place takes its new volume's ID."""
+        inventory = self.session.inventory
+        predict = inventory.type_of(instance).predict_reference
+        return predicted is not None and any(
+            predict(properties) != predicted for properties in inventory.versions(instance)
+        )
 
     async def _enter(self, node: Node) -> None:
         await self.resolve(node)
