@@ -1,12 +1,16 @@
 """A request never acts on what it read before another request changed the stack."""
 
+import threading
+
 import pytest
 
 from stoker.api.native import inputs
-from stoker.service import trusts
+from stoker.engine.apply.converge import Convergence
+from stoker.service import runner, trusts
+from stoker.stacks import Stacks
+from tests.api.job_control import jobs_held, trustors
 from tests.api.service import eventually
 from tests.api.templates import INNER, NESTED, simple, value
-from tests.api.test_trusts import jobs_held, trustors
 from tests.support.world import hot, resource
 
 FILES = {"inner.yaml": INNER}
@@ -107,7 +111,7 @@ def test_a_patch_does_not_apply_an_update_that_is_cancelled_meanwhile(
 
     def after_a_cancel(*args):
         monkeypatch.setattr(trusts, "obtain_credentials", obtain)
-        api("POST", f"{stack}/actions", {"cancel_update": None}, 200)
+        act(api, stack, "cancel_update")
         if rolls_back_first:
             release.set()
             api.settles(stack, "ROLLBACK_COMPLETE")
@@ -119,6 +123,100 @@ def test_a_patch_does_not_apply_an_update_that_is_cancelled_meanwhile(
         api("PATCH", stack, {}, 202 if rolls_back_first else 409)
     api.settles(stack, "UPDATE_COMPLETE" if rolls_back_first else "ROLLBACK_COMPLETE")
     assert (api.ids(stack)["volume"], api.outputs(stack)) == (volume, {"said": "one"})
+
+
+def act(api, stack, action):
+    api("POST", f"{stack}/actions", {action: None}, 200)
+
+
+def test_a_patch_does_not_apply_an_update_that_is_cancelled_a_second_time(
+    service, api, monkeypatch
+):
+    stack, obtain = api.create(with_volume(simple())), trusts.obtain_credentials
+
+    def after_a_cancel(*args):
+        act(api, stack, "cancel_update")
+        return obtain(*args)
+
+    with jobs_held(service, monkeypatch):
+        api("PUT", stack, {"template": simple("two")}, 202)
+        act(api, stack, "cancel_without_rollback")
+        monkeypatch.setattr(trusts, "obtain_credentials", after_a_cancel)
+        api("PATCH", stack, {}, 409)
+    api.settles(stack, "ROLLBACK_COMPLETE")
+    assert len(service.objects("volume")) == 1
+
+
+@pytest.mark.parametrize("is_received", [False, True])
+def test_a_patch_does_not_apply_an_update_that_the_command_line_cancels(
+    service, api, monkeypatch, is_received
+):
+    stack, stopped, go_on = api.create(with_volume(simple())), threading.Event(), threading.Event()
+    asks, run = runner.cancel_asks_for_rollback, Convergence.run
+
+    async def run_and_commit(convergence, failure_log):
+        await run(convergence, failure_log)
+        await convergence.session.journal.flush()
+
+    def after_a_pause(session):
+        stopped.set()
+        go_on.wait(100)
+        return asks(session)
+
+    service.wait_until_idle()
+    monkeypatch.setattr(Convergence, "run", run_and_commit)
+    monkeypatch.setattr(runner, "cancel_asks_for_rollback", after_a_pause)
+    slow = hot({"pause": resource("OS::Heat::TestResource", action_wait_secs={"create": 600})})
+    api("PUT", stack, {"template": slow}, 202)
+    api.reaches(stack, "pause", "CREATE_IN_PROGRESS")
+    Stacks(service.state).cancel("demo", rollback=True)
+    assert not is_received or stopped.wait(100)
+    status = api("PATCH", stack, {}).status
+    go_on.set()
+    assert status == 409
+    service.wait_until_idle()
+    assert api.show(stack)["stack_status"] == "ROLLBACK_COMPLETE"
+    assert len(service.objects("volume")) == 1
+
+
+def test_a_patch_does_not_apply_a_failed_update_that_is_about_to_be_rolled_back(service, api):
+    stack, go_on = api.create(with_volume(simple())), threading.Event()
+    service.wait_until_idle()
+    service.app.on_outcome.append(lambda outcome: go_on.wait(100))
+    api.update(stack, hot({"bad": value(fail=True)}), "UPDATE_FAILED", disable_rollback=False)
+    status = api("PATCH", stack, {}).status
+    go_on.set()
+    assert status == 409
+    service.wait_until_idle()
+    assert api.show(stack)["stack_status"] == "ROLLBACK_COMPLETE"
+
+
+def test_a_cancelled_template_is_neither_previewed_nor_shown(service, api, monkeypatch):
+    stack = api.create(simple(), files={"note": "good"})
+    with jobs_held(service, monkeypatch):
+        api("PUT", stack, {"template": simple("two"), "files": {"note": "cancelled"}}, 202)
+        act(api, stack, "cancel_update")
+        api("PATCH", f"{stack}/preview", {}, 409)
+        assert api.get(f"{stack}/files") == {"note": "good"}
+
+
+def test_a_patch_does_not_apply_a_cancelled_update_whose_rollback_was_refused(
+    service, api, monkeypatch
+):
+    stack, failing = api.create(hot({})), with_volume(hot({"bad": value(fail=True)}))
+    api.update(stack, failing, "UPDATE_FAILED")
+    with jobs_held(service, monkeypatch):
+        api("PUT", stack, {"template": simple("two")}, 202)
+        act(api, stack, "cancel_update")
+    service.wait_until_idle()
+    assert "(PUT)" in api("PATCH", stack, {}, 400).message
+    api("PUT", stack, {"template": failing, "disable_rollback": False}, 202)
+    service.wait_until_idle()
+    assert api.show(stack)["stack_status"] == "ROLLBACK_FAILED"
+    # An update that failed was not cancelled, so a PATCH may build on it.
+    api("PATCH", stack, {}, 202)
+    service.wait_until_idle()
+    assert len(service.objects("volume")) == 1
 
 
 def test_a_patch_is_refused_if_its_stack_is_suspended_while_its_body_is_read(api, monkeypatch):

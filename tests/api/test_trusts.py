@@ -3,15 +3,15 @@
 import asyncio
 import threading
 import time
-from contextlib import contextmanager
 
 import pytest
 
 from stoker.api import server
 from stoker.sandbox import Fault, Sandbox
-from stoker.service import runner, trusts
+from stoker.service import trusts
 from stoker.service.orphan_trusts import delete_orphan_trusts
-from tests.api.service import eventually, send
+from tests.api.job_control import jobs_held, trustors
+from tests.api.service import send
 from tests.api.templates import SCALING, simple
 
 
@@ -24,12 +24,6 @@ def fail(service, fault, method, **how):
     service.sandbox.faults.inject(fault, method=method, path="/OS-TRUST/trusts", **how)
 
 
-def trustors(service):
-    """The users who have a trust, once the service is idle."""
-    eventually(lambda: not service.app.jobs.unfinished() and not service.app.trust_intents.of())
-    return [each["trustor_user_id"] for each in service.objects("trust")]
-
-
 def overtake_once(monkeypatch, request):
     """Sends `request` when the next job with the stack's own trust has passed its first checks."""
     locked_queue = trusts.locked_queue
@@ -40,23 +34,6 @@ def overtake_once(monkeypatch, request):
         return locked_queue(app, stack)
 
     monkeypatch.setattr(trusts, "locked_queue", overtaken)
-
-
-@contextmanager
-def jobs_held(service, monkeypatch):
-    """Jobs that are accepted in the block start after it, or once the event is set."""
-    trustors(service)
-    released, run = threading.Event(), runner._JobAttempt.run
-
-    async def run_later(attempt, jobs):
-        released.wait()
-        await run(attempt, jobs)
-
-    monkeypatch.setattr(runner._JobAttempt, "run", run_later)
-    try:
-        yield released
-    finally:
-        released.set()
 
 
 @pytest.mark.parametrize("fault", [Fault.LOST_REPLY, Fault.ERROR_AFTER])

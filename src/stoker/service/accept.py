@@ -34,7 +34,7 @@ from stoker.service import (
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.credentials import Caller, Credentials
 from stoker.service.errors import ApiError, Overtaken, in_progress, over_limit, unsupported
-from stoker.service.jobs import Job, JobPayload, JobQueue, still_due
+from stoker.service.jobs import WITHDRAWN, Job, JobPayload, JobQueue, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
 
@@ -111,9 +111,6 @@ def begin_partial_update(app: ServiceApp, caller: Caller, ref: StackRef) -> set[
     """Call this before reading the stack's source, and give the result to `update`."""
     seen = app.jobs.latest_changes(ref.stack.id)
     jobs = still_due(app.jobs.unfinished(ref.stack.id))
-    # Until a rollback has begun, it is not known which template the stack will have.
-    if any(job.awaits_rollback(app.jobs.last_operation(job.stack_id)) for job in jobs):
-        raise in_progress(ref.stack.name, Action.ROLLBACK)
     # An admin acts with the stack's trust, which must not run another user's queued template.
     if isinstance(who := acting_as(app, caller, ref.stack), Credentials) and any(
         job.brings_template and job.credentials.trust != who.trust for job in jobs
@@ -234,6 +231,23 @@ def latest_source(app: ServiceApp, ref: StackRef) -> Source | None:
     return _latest_payload(app, ref.stack).source or app.store.detail(ref.stack.id).source
 
 
+def source_to_build_on(app: ServiceApp, ref: StackRef) -> Source | None:
+    """The source that a PATCH, or an update of a nested stack, starts from."""
+    stack = ref.stack
+    # Until a rollback has begun, it is not known which template the stack will have.
+    if app.jobs.awaits_rollback(stack.id):
+        raise in_progress(stack.name, Action.ROLLBACK)
+    if queued := _latest_payload(app, stack).source:
+        return queued
+    detail = app.store.detail(stack.id)
+    if detail.extras.get(WITHDRAWN) and detail.last_good not in (None, detail.source):
+        raise unsupported(
+            "Building on a cancelled update that could not be rolled back",
+            f"Update stack {stack.name} with its whole template and parameters (PUT).",
+        )
+    return detail.source
+
+
 def new_session(app: ServiceApp, cloud: Connection, name: str) -> Session:
     try:
         stack = new_stack(cloud, name)
@@ -328,7 +342,9 @@ def _accept(
     job_fields["author"] = caller.author
 
     def add(credentials: Credentials, jobs: JobQueue) -> None:
-        if seen is not None and not jobs.latest_changes(stack.id) <= seen:
+        if seen is not None and (
+            jobs.awaits_rollback(stack.id) or not jobs.latest_changes(stack.id) <= seen
+        ):
             raise Overtaken(stack.name)
         jobs.add(new_job(app, stack, detail, action, credentials, **job_fields), payload)
 
@@ -368,7 +384,6 @@ def _store_new(
 
 def _latest_payload(app: ServiceApp, stack: Stack) -> JobPayload:
     """The payload of a queued or running update, or else an empty payload."""
-    updates = [
-        job for job in still_due(app.jobs.unfinished(stack.id)) if job.action is Action.UPDATE
-    ]
+    due = still_due(app.jobs.unfinished(stack.id))
+    updates = [job for job in due if job.action is Action.UPDATE and not job.is_withdrawn]
     return app.jobs.payload(updates[0]) if updates else JobPayload()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from stoker.model.documents import Document
-from stoker.model.instance import Action
+from stoker.model.instance import Action, Status
 from stoker.model.revision import Author
 from stoker.model.stack import Operation, Source
 from stoker.model.stack_writer import StackWriter
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 # Stored data calls a job an "order", here and in an operation's record.
 _JOB, _PAYLOAD = "order", "order_brief"
+
+WITHDRAWN = "source_is_withdrawn"
+"""A key in a stack's extras: its source is from a cancelled update that was to be rolled back."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,10 +78,20 @@ class Job:
     def can_roll_back(self) -> bool:
         return self.action in (Action.CREATE, Action.UPDATE, Action.RESTORE) and not self.policy_id
 
-    def awaits_rollback(self, last: Operation | None) -> bool:
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether the user has cancelled the job and asked for a rollback."""
+        return self.cancelled and self.roll_back
+
+    def awaits_rollback(self, last: Operation | None, is_asked: bool) -> bool:
+        """`is_asked` says that a cancel in the stack's inbox asks for a rollback."""
         if self.action is Action.ROLLBACK:
             return not self.began(last)
-        return self.cancelled and self.roll_back
+        if self.is_withdrawn or last is None or not self.began(last):
+            return self.is_withdrawn
+        if last.ended_at is None:
+            return is_asked and self.can_roll_back
+        return self.roll_back and last.status is Status.FAILED
 
     def began(self, operation: Operation | None) -> bool:
         return operation is not None and operation.record.get("order") == self.step
@@ -142,13 +155,20 @@ class JobQueue:
         return next(iter(self._store.operations(stack_id, limit=1)), None)
 
     def latest_changes(self, stack_id: str) -> set[str]:
-        """IDs for the stack's jobs, cancels and last operation. Only a later change adds an ID."""
+        """IDs for the stack's jobs and last operation. Only a later change adds an ID."""
         # The jobs are read first, because a job is removed after its operation is stored.
-        jobs = self.unfinished(stack_id)
-        ids = {job.step for job in jobs} | {f"{job.id}/cancel" for job in jobs if job.cancelled}
+        ids = {job.step for job in self.unfinished(stack_id)}
         if last := self.last_operation(stack_id):
             ids.add(last.record.get("order", last.id))
         return ids
+
+    def awaits_rollback(self, stack_id: str) -> bool:
+        """Whether a rollback is due and has not begun."""
+        # The inbox is read first, because a cancel leaves it after its job has been amended.
+        inbox = self._store.inbox(stack_id)
+        is_asked = any(each.kind == "cancel" and each.body.get("rollback") for each in inbox)
+        jobs = still_due(self.unfinished(stack_id))
+        return any(job.awaits_rollback(self.last_operation(stack_id), is_asked) for job in jobs)
 
     def started_at(self, job: Job) -> float:
         """When the job's first operation began. A restart or a rollback adds operations."""

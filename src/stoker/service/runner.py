@@ -20,7 +20,7 @@ from stoker.operations.run_control import cancel_asks_for_rollback, polling
 from stoker.operations.scale import signal_event
 from stoker.service import abandon_data, job_handlers, snapshots, trusts
 from stoker.service.app import ServiceApp, request_id
-from stoker.service.jobs import Job, still_due
+from stoker.service.jobs import WITHDRAWN, Job, still_due
 
 log = logging.getLogger(__name__)
 
@@ -114,6 +114,8 @@ class _JobAttempt:
                 return None
             if job.brings_template:
                 self._replace_trust(stack, session.detail)
+            if job.brings_template or job.action is Action.ROLLBACK:
+                session.detail.extras.pop(WITHDRAWN, None)
             outcome = await run(
                 workspace,
                 session,
@@ -174,6 +176,9 @@ class _JobAttempt:
                 if (asked := cancel_asks_for_rollback(session)) is not None:
                     roll_back = asked and self._job.can_roll_back
                     self._jobs.amend(self._job, cancelled=True, roll_back=roll_back)
+                    self._job = replace(self._job, cancelled=True, roll_back=roll_back)
+                if self._job.is_withdrawn:
+                    session.detail.extras[WITHDRAWN] = True
 
         return watched
 

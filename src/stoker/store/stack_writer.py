@@ -36,6 +36,11 @@ _INBOX = (
 )
 
 
+def read_inbox(database: Database, cipher: RecordCipher, stack_id: str) -> list[Message]:
+    rows = database.read(lambda connection: connection.execute(_INBOX, {"stack": stack_id}).all())
+    return [cipher.open(Message, row.body, sequence=row.sequence) for row in rows]
+
+
 class SqlStackWriter:
     def __init__(
         self, database: Database, cipher: RecordCipher, inbox_poller: InboxPoller, lock: HeldLock
@@ -61,10 +66,7 @@ class SqlStackWriter:
             self.lock.committed()
 
     def inbox(self, stack_id: str) -> list[Message]:
-        rows = self._database.read(
-            lambda connection: connection.execute(_INBOX, {"stack": stack_id}).all()
-        )
-        return [self._cipher.open(Message, row.body, sequence=row.sequence) for row in rows]
+        return read_inbox(self._database, self._cipher, stack_id)
 
     def may_have_messages(self, stack_id: str) -> bool:
         return self._inbox_poller.has_messages(stack_id)

@@ -27,7 +27,7 @@ from stoker.store.location import locate
 from stoker.store.locks import FileLocks, HeldLock, Locks, LockTaken, MemoryLocks
 from stoker.store.revisions import SqlRevisions
 from stoker.store.stack_search import StackSearch
-from stoker.store.stack_writer import SqlStackWriter
+from stoker.store.stack_writer import SqlStackWriter, read_inbox
 
 if TYPE_CHECKING:
     from stoker.store.documents import SqlDocumentStore
@@ -194,6 +194,9 @@ class Store:
         wanted = {"stack_id": stack_id, "path": path, "scope": scope, _AFTER: after}
         rows = self._find(tables.events, wanted, newest_first=newest_first, limit=limit)
         return [codec.decode(Event, row.body, sequence=row.sequence) for row in rows]
+
+    def inbox(self, stack_id: str) -> list[Message]:
+        return read_inbox(self._database, self._cipher, stack_id)
 
     def send(self, stack_id: str, message: Message) -> None:
         # The token makes a retry harmless if the reply to a commit was lost.

@@ -44,9 +44,9 @@ def source(call: UserCall, ref: StackRef | None = None, adopting: JsonBody | Non
             files={**(adopting.typed("files", dict) or {}), **given.files},
             base_environment=adopting.typed("environment", dict),
         )
-    if ref and ref.holder and (root := accept.latest_source(call.app, ref)):
+    if ref and ref.holder and (root := accept.source_to_build_on(call.app, ref)):
         return source_with_update(call.app, ref, root, given)
-    earlier = accept.latest_source(call.app, ref) if ref and given.existing else None
+    earlier = accept.source_to_build_on(call.app, ref) if ref and given.existing else None
     return source_of(call.app, call.caller, given, earlier)
 
 

@@ -182,6 +182,10 @@ class _Inbox:
         for message in messages:
             if message.sequence in self._seen:
                 continue
+            if running and message.kind == "cancel":
+                # It stays stored until the run ends, so the service sees that a rollback is due.
+                session.controls.receive(message)
+                continue
             self._seen.add(message.sequence)
             session.journal.consume(message.sequence)
             if message.kind == "signal":
