@@ -24,7 +24,9 @@ async def shell(command):
 class CurlGuests(Guests):
     async def send(self, method, url, body=b"", headers=None):
         data = ["-H", "Content-Type:", "--data-binary", body.decode()] if body else []
-        status, output = await shell(shlex.join(["curl", "-X", method, *data, url]))
+        # A busy Swift answers 503, and a real agent then polls again.
+        retries = ["--retry", "4"] if method == "GET" else []
+        status, output = await shell(shlex.join(["curl", "-X", method, *data, *retries, url]))
         return 400 if status else 200, output
 
 
