@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shlex
+from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from xml.etree import ElementTree
 
@@ -11,6 +12,10 @@ from stoker.guests import keys, receive, signals, signing
 from stoker.model.errors import NotFound, Refused
 
 LISTENER = "http://stoker.example:8004"
+
+
+class PollFailed(Exception):
+    pass
 
 
 class Guests:
@@ -86,7 +91,7 @@ class Guests:
     async def poll(self, settings):
         """The document that os-collect-config would fetch with these settings."""
         if "request" in settings["collectors"]:
-            return json.loads((await self.send("GET", settings["request"]["metadata_url"]))[1])
+            return json.loads(await self._fetch(settings["request"]["metadata_url"]))
         cfn = settings["cfn"]
         query = {
             "Action": "DescribeStackResource",
@@ -99,9 +104,15 @@ class Guests:
         query["Signature"] = signing.version_2(
             cfn["secret_access_key"], "GET", url.netloc, url.path, query
         )
-        _, reply = await self.send("GET", f"{cfn['metadata_url']}?{urlencode(query)}")
+        reply = await self._fetch(f"{cfn['metadata_url']}?{urlencode(query)}")
         path = "DescribeStackResourceResult/StackResourceDetail/Metadata"
         return json.loads(ElementTree.fromstring(reply).find(path).text)
+
+    async def _fetch(self, url):
+        status, reply = await self.send("GET", url)
+        if status != 200:
+            raise PollFailed(status)
+        return reply
 
 
 class Agent:
@@ -117,11 +128,13 @@ class Agent:
 
     async def __call__(self):
         while True:
-            document = await self.guests.poll(self.settings)
-            self.settings = document["os-collect-config"]
-            for config in document["deployments"]:
-                if config["id"] not in self.ran:
-                    await self._run(config)
+            # A real agent also goes on, as when a deletion has already removed its document.
+            with suppress(PollFailed):
+                document = await self.guests.poll(self.settings)
+                self.settings = document["os-collect-config"]
+                for config in document["deployments"]:
+                    if config["id"] not in self.ran:
+                        await self._run(config)
             await asyncio.sleep(1)
 
     async def _run(self, config):

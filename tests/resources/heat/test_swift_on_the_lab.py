@@ -1,7 +1,6 @@
 """With no listener, guests reach the lab's real Swift, or Ceph's gateway, with real curl."""
 
 import asyncio
-import contextlib
 import json
 import shlex
 
@@ -69,12 +68,8 @@ def test_an_agent_is_deployed_to_and_undeployed(lab_world):
     assert guests.during(lab_world.up_coroutine(template, timeout=30), agent).ok
     assert lab_world.stacks.outputs(lab_world.name) == {"out": "grüß"}
 
-    async def until_its_container_goes():
-        with contextlib.suppress(json.JSONDecodeError):
-            await agent()
-
     down = lab_world.stacks.down(lab_world.name, timeout=30)
-    assert guests.during(down, until_its_container_goes).ok
+    assert guests.during(down, agent).ok
     assert agent.actions == ["CREATE", "DELETE"]
     assert lab_world.run(guests.send("GET", agent.settings["request"]["metadata_url"]))[0] == 400
 
