@@ -11,7 +11,7 @@ from stoker.stacks import Stacks
 from tests.api.job_control import jobs_held, trustors
 from tests.api.service import eventually
 from tests.api.templates import INNER, NESTED, simple, value
-from tests.support.world import hot, resource
+from tests.support.world import hot, resource, source_of
 
 FILES = {"inner.yaml": INNER}
 
@@ -200,8 +200,9 @@ def test_a_cancelled_template_is_neither_previewed_nor_shown(service, api, monke
         assert api.get(f"{stack}/files") == {"note": "good"}
 
 
+@pytest.mark.parametrize("next_update", ["PUT", "command line"])
 def test_a_patch_does_not_apply_a_cancelled_update_whose_rollback_was_refused(
-    service, api, monkeypatch
+    service, api, monkeypatch, next_update
 ):
     stack, failing = api.create(hot({})), with_volume(hot({"bad": value(fail=True)}))
     api.update(stack, failing, "UPDATE_FAILED")
@@ -210,9 +211,12 @@ def test_a_patch_does_not_apply_a_cancelled_update_whose_rollback_was_refused(
         act(api, stack, "cancel_update")
     service.wait_until_idle()
     assert "(PUT)" in api("PATCH", stack, {}, 400).message
-    api("PUT", stack, {"template": failing, "disable_rollback": False}, 202)
-    service.wait_until_idle()
-    assert api.show(stack)["stack_status"] == "ROLLBACK_FAILED"
+    if next_update == "PUT":
+        api("PUT", stack, {"template": failing, "disable_rollback": False}, 202)
+        service.wait_until_idle()
+        assert api.show(stack)["stack_status"] == "ROLLBACK_FAILED"
+    else:
+        assert not service.use_stacks(lambda stacks: stacks.up("demo", source_of(failing))).ok
     # An update that failed was not cancelled, so a PATCH may build on it.
     api("PATCH", stack, {}, 202)
     service.wait_until_idle()

@@ -34,7 +34,7 @@ from stoker.service import (
 from stoker.service.app import ServiceApp, request_id
 from stoker.service.credentials import Caller, Credentials
 from stoker.service.errors import ApiError, Overtaken, in_progress, over_limit, unsupported
-from stoker.service.jobs import WITHDRAWN, Job, JobPayload, JobQueue, still_due
+from stoker.service.jobs import WITHDRAWN, Job, JobPayload, JobQueue, source_digest, still_due
 from stoker.service.stack_refs import StackRef
 from stoker.template import open_root
 
@@ -240,7 +240,8 @@ def source_to_build_on(app: ServiceApp, ref: StackRef) -> Source | None:
     if queued := _latest_payload(app, stack).source:
         return queued
     detail = app.store.detail(stack.id)
-    if detail.extras.get(WITHDRAWN) and detail.last_good not in (None, detail.source):
+    is_unapplied = detail.last_good not in (None, detail.source)
+    if is_unapplied and detail.extras.get(WITHDRAWN) == source_digest(detail.source):
         raise unsupported(
             "Building on a cancelled update that could not be rolled back",
             f"Update stack {stack.name} with its whole template and parameters (PUT).",

@@ -4,6 +4,7 @@ Each job is a separate document, so accepting a job never contends with a runner
 delete supersedes the jobs before it. Any other job waits its turn.
 """
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 # Stored data calls a job an "order", here and in an operation's record.
 _JOB, _PAYLOAD = "order", "order_brief"
 
-WITHDRAWN = "source_is_withdrawn"
-"""A key in a stack's extras: its source is from a cancelled update that was to be rolled back."""
+WITHDRAWN = "withdrawn_source"
+"""In a stack's extras: the digest of a cancelled source, until its rollback begins."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -185,6 +186,10 @@ class JobQueue:
             return None
         job, last = still_due(jobs)[-1], self.last_operation(jobs[0].stack_id)
         return None if job.began(last) or job.is_overtaken(last) else job
+
+
+def source_digest(source: Source | None) -> str | None:
+    return hashlib.sha256(codec.encode(source).encode()).hexdigest() if source else None
 
 
 def _decoded(documents: Sequence[Document]) -> list[Job]:

@@ -20,7 +20,7 @@ from stoker.operations.run_control import cancel_asks_for_rollback, polling
 from stoker.operations.scale import signal_event
 from stoker.service import abandon_data, job_handlers, snapshots, trusts
 from stoker.service.app import ServiceApp, request_id
-from stoker.service.jobs import WITHDRAWN, Job, still_due
+from stoker.service.jobs import WITHDRAWN, Job, source_digest, still_due
 
 log = logging.getLogger(__name__)
 
@@ -178,7 +178,7 @@ class _JobAttempt:
                     self._jobs.amend(self._job, cancelled=True, roll_back=roll_back)
                     self._job = replace(self._job, cancelled=True, roll_back=roll_back)
                 if self._job.is_withdrawn:
-                    session.detail.extras[WITHDRAWN] = True
+                    session.detail.extras[WITHDRAWN] = source_digest(session.detail.source)
 
         return watched
 
