@@ -124,6 +124,13 @@ def test_a_workflow_that_fails_fails_its_resource(world):
     world.up(hot({"flow": workflow(), "it": external}))
 
 
+def test_a_workflow_may_be_given_the_name_that_was_generated_for_it(world):
+    world.up(hot({"flow": workflow()}))
+    before = world.ids()
+    world.up(hot({"flow": workflow(name=before["flow"])}))
+    assert world.ids() == before
+
+
 def test_each_step_of_an_external_resource_runs_once(world):
     world.sandbox.faults.inject(
         Fault.LOST_REPLY, when=lambda sent: sent.is_write and "executions" in sent.path

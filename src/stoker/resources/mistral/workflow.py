@@ -105,7 +105,7 @@ class Workflow(NamedType):
 
     async def observe(self, ctx: Context) -> Properties:
         held = yaml.safe_load((await self.current(ctx))["definition"]).get(ctx.physical_id, {})
-        return _from_spec(held)
+        return _from_spec(held) | {"name": ctx.physical_id}
 
     def wanted(self, ctx: Context) -> Properties:
         return _from_spec(_spec(ctx.properties))
