@@ -5,11 +5,12 @@ recorded before the request, and is unbound only if the floating IP is still on 
 """
 
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
 from stoker.model.diagnostics import PropertyIssue
-from stoker.model.errors import NotFound, ResourceFailed
+from stoker.model.errors import Duplicate, Forbidden, Gone, InUse, Invalid, NotFound, ResourceFailed
 from stoker.model.facts import Claim, Fact, Need, Peer, Peers
 from stoker.model.resource import Context, Harm, Health, Impact
 from stoker.model.values import Properties, Value, reveal
@@ -138,9 +139,9 @@ class Association(Networking):
         if not port:
             port, address = await address_of(ctx, ctx.properties[self.server])
         ctx.data["bound"] = [*earlier, [floating_ip, port]]
-        for pair in earlier:
-            if pair[0] != floating_ip:
-                await port_operations.unbind(ctx.cloud, *pair)
+        for other, its_port in earlier:
+            if other != floating_ip:
+                await self._release(ctx, other, its_port)
         await self.bind(ctx, floating_ip, port, address)
         ctx.data["bound"] = [[floating_ip, port]]
 
@@ -150,8 +151,14 @@ class Association(Networking):
     async def delete(self, ctx: Context) -> None:
         for floating_ip, port in await self._bound(ctx):
             if not _binds_itself(ctx, floating_ip, [port, self._holder(ctx.before)]):
-                await port_operations.unbind(ctx.cloud, floating_ip, port)
+                await self._release(ctx, floating_ip, port)
         ctx.data["bound"] = []
+
+    async def _release(self, ctx: Context, floating_ip: str, port: str) -> None:
+        # While something else waits for the floating IP or its route, it must stay unbound.
+        may_bind = self._holder(ctx.properties) and not ctx.resolving_conflict
+        if not (may_bind and await _bind_to_own_target(ctx, floating_ip, port)):
+            await port_operations.unbind(ctx.cloud, floating_ip, port)
 
     async def health(self, ctx: Context) -> Health:
         return Health.HEALTHY if await self._read(ctx, ctx.properties) else Health.MISSING
@@ -201,11 +208,29 @@ class Association(Networking):
 
 def _binds_itself(ctx: Context, floating_ip: str, holders: list[Value]) -> bool:
     """Whether the floating IP's own properties ask for this binding too."""
-    own = ctx.peer(floating_ip)
-    if own is None or own.external:
-        return False
-    target = reveal(own.properties.get("port_id") or own.properties.get("InstanceId"))
+    own = _own_properties(ctx, floating_ip)
+    target = own.get("port_id") or own.get("InstanceId")
     return bool(target) and target in holders
+
+
+async def _bind_to_own_target(ctx: Context, floating_ip: str, leaving: str) -> bool:
+    """Move a floating IP from a port to the target that its own properties give, if it can be."""
+    own = _own_properties(ctx, floating_ip)
+    target = (own["port_id"], own.get("fixed_ip_address")) if own.get("port_id") else None
+    if server := own.get("InstanceId"):
+        target = await port_operations.address_of_server(ctx.cloud, server)
+    found = await ctx.cloud.get(api.FLOATING_IPS, floating_ip) if target else None
+    if target and found and found["port_id"] == leaving:
+        # A target that is gone or taken must not keep the association from being deleted.
+        with suppress(Gone, Invalid, InUse, Duplicate, Forbidden):
+            await port_operations.bind(ctx.cloud, floating_ip, *target)
+            return True
+    return False
+
+
+def _own_properties(ctx: Context, floating_ip: str) -> Properties:
+    own = ctx.peer(floating_ip)
+    return {} if own is None or own.external else reveal(own.properties)
 
 
 async def _id_of(ctx: Context, floating_ip: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stoker.model.facts import ITSELF, Claim, Peer, Peers
-from stoker.model.values import Value
+from stoker.model.values import Properties, Value
 from stoker.resources import ordering
 
 BINDING = "floating IP binding"
@@ -33,7 +33,21 @@ def associations(floating_ip: str, peers: Peers) -> list[Peer]:
 def is_bound_by_stack(floating_ip: str, peers: Peers) -> bool:
     """Whether the floating IP's own resource, or an association, now gives it a target."""
     binders = filter(None, [peers.get(floating_ip), *associations(floating_ip, peers)])
-    return any(peer.properties.get(name) for peer in binders for name in _TARGET_PROPERTIES)
+    return any(_has_target(peer) for peer in binders)
+
+
+def is_overridden(floating_ip: str, own: Properties, peers: Peers) -> bool:
+    """Whether an association may give the floating IP another target than its `own` properties."""
+    return any(
+        peer.properties.get("port_id") != own["port_id"]
+        or peer.properties.get("fixed_ip_address") != own["fixed_ip_address"]
+        for peer in associations(floating_ip, peers)
+        if _has_target(peer)
+    )
+
+
+def _has_target(peer: Peer) -> bool:
+    return any(peer.properties.get(name) for name in _TARGET_PROPERTIES)
 
 
 def binding(floating_ip: Value, peers: Peers) -> Claim:

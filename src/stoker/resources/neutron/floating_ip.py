@@ -112,7 +112,9 @@ class FloatingIP(FloatingIPBase):
 
     def wanted(self, ctx: Context) -> Properties:
         wanted = super().wanted(ctx)
-        if "port_id" in wanted and binding_claims.associations(self.object_id(ctx), ctx.peers):
+        if "port_id" in wanted and binding_claims.is_overridden(
+            self.object_id(ctx), ctx.properties, ctx.peers
+        ):
             # The association is applied later, so the association decides the binding.
             return {name: value for name, value in wanted.items() if name not in _BINDING}
         return wanted
