@@ -7,7 +7,10 @@ from stoker.model.values import Properties
 from stoker.resources import ordering
 from stoker.resources.lookup import ByName
 from stoker.resources.neutron import api
-from stoker.resources.neutron.base import UP_OR_DOWN, NeutronType
+from stoker.resources.neutron.base import NeutronType
+
+# A tap is DOWN until its agent reports ACTIVE or ERROR.
+_TAP_READY = frozenset({"ACTIVE"})
 
 
 class FlowClassifier(NeutronType):
@@ -44,7 +47,7 @@ class TapService(NeutronType):
     collection = api.collection("/taas/tap_services", "tap_service")
     extension = "taas"
     fields = {"port": "port_id"}
-    ready = UP_OR_DOWN
+    ready = _TAP_READY
     lingers = True
     named_as = ("tap_service", "name")
 
@@ -53,7 +56,7 @@ class TapFlow(NeutronType):
     collection = api.collection("/taas/tap_flows", "tap_flow")
     extension = "taas"
     fields = {"port": "source_port", "tap_service": "tap_service_id"}
-    ready = UP_OR_DOWN
+    ready = _TAP_READY
     lingers = True
 
 
