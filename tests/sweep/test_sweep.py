@@ -163,6 +163,20 @@ def test_a_kind_that_is_not_swept_is_reported_blocks_by_name_and_goes_if_named(w
     assert "database" in sweep.notes[0]
 
 
+def test_the_default_firewall_of_a_project_is_not_reported(world, create):
+    def make(path, kind, name):
+        return create.call("POST", f"/fwaas/{path}", {f"firewall_{kind}": {"name": name}})["id"]
+
+    make("firewall_groups", "group", "default")
+    for way in ("ingress", "egress"):
+        make("firewall_policies", "policy", f"default {way}")
+        for version in ("ipv4", "ipv6"):
+            make("firewall_rules", "rule", f"default {way} {version}")
+    ours = make("firewall_policies", "policy", "default")
+    reported = world.dry_run(project="demo").objects
+    assert [swept.id for swept in reported if swept.kind.startswith("firewall")] == [ours]
+
+
 def test_an_add_on_that_is_for_admins_alone_fails_no_sweep(world, create):
     world.sandbox.faults.inject(Fault.ERROR_BEFORE, path="/metering", status=403, times=1e9)
     create.subnet(tags=CI)

@@ -16,6 +16,18 @@ _UNLISTED_SERVICES = (
     "reservation",
     "workflow",
 )
+# Neutron gives these to every project, and would create them again at once.
+_PROJECT_DEFAULTS = {
+    "security group": ("default",),
+    "firewall group": ("default",),
+    "firewall policy": ("default ingress", "default egress"),
+    "firewall rule": (
+        "default ingress ipv4",
+        "default ingress ipv6",
+        "default egress ipv4",
+        "default egress ipv6",
+    ),
+}
 
 
 class Selector:
@@ -80,8 +92,7 @@ class ProjectSelector(Selector):
             self.notes = [f"A sweep does not list what these services hold: {', '.join(others)}."]
 
     def why(self, item: Item) -> str | None:
-        # Neutron would create this group again at once.
-        if item.kind not in KINDS or (item.kind, item.name) == ("security group", "default"):
+        if item.kind not in KINDS or item.name in _PROJECT_DEFAULTS.get(item.kind, ()):
             return None
         return f"in project {self._name}"
 
