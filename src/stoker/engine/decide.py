@@ -64,10 +64,18 @@ class Decision:
     @property
     def destroys(self) -> bool:
         """Whether an existing, fully created object is replaced or wiped."""
-        if self.verb == "replace":
-            return self.replaces is not None and self.replaces.was_created
-        wipes = bool(self.impact.rebuild) or Harm.DATA_LOSS in self.impact.harms
-        return self.verb == "update" and wipes
+        return self.replaces_created or self.wipes
+
+    @property
+    def replaces_created(self) -> bool:
+        return self.verb == "replace" and self.replaces is not None and self.replaces.was_created
+
+    @property
+    def wipes(self) -> bool:
+        """Whether the kept object loses data. In a replacement, that is an object used again."""
+        if self.verb is None or self.instance is None or not self.instance.was_created:
+            return False
+        return bool(self.impact.rebuild) or Harm.DATA_LOSS in self.impact.harms
 
 
 @dataclass(slots=True)

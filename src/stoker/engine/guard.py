@@ -1,6 +1,6 @@
 """Checks that each replacement, rebuild and deletion is allowed, and was in the approved plan."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from stoker.engine.data_loss import data_lost, replaces_lost_data
 from stoker.engine.decide import Decision
@@ -42,6 +42,10 @@ def restricted(verb: str) -> Refused:
     )
 
 
+def _because_of(properties: Set[str]) -> str:
+    return f", because of {', '.join(sorted(properties))}" if properties else ""
+
+
 class Guard:
     def __init__(self, session: Session, approved: Sequence[Change] | None = None) -> None:
         """If `approved` is None, only protection and `restricted_actions` are checked."""
@@ -55,11 +59,12 @@ class Guard:
         verb = decision.verb
         if verb in node.definition.restricted_actions and (decision.changed or decision.destroys):
             raise restricted(str(verb))
-        if decision.destroys:
-            forcing = decision.impact.replace if verb == "replace" else decision.impact.rebuild
-            because = f", because of {', '.join(sorted(forcing))}" if forcing else ""
-            in_place = "rebuild" if decision.impact.rebuild else "erase"
-            self._check(node.path, "replace" if verb == "replace" else in_place, because)
+        impact = decision.impact
+        if decision.replaces_created:
+            self._check(node.path, "replace", _because_of(impact.replace))
+        if decision.wipes:
+            step = "rebuild" if impact.rebuild else "erase"
+            self._check(node.path, step, _because_of(impact.rebuild))
         is_approved = self._approved is None or (node.path, "erase") in self._approved
         if not is_approved and replaces_lost_data(self._inventory, decision):
             raise Refused(

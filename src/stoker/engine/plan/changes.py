@@ -56,6 +56,9 @@ def describe(
     if decision.replaces and change.action == "replace":
         _describe_replacement(change, node, decision.replaces, moves, yields_to)
         _describe_loss(change, decision.replaces, inventory, retention)
+        if decision.wipes:
+            change.harms = sorted({*change.harms, str(Harm.DATA_LOSS)})
+            change.note += ", but loses data"
     elif change.action == "update":
         change.rebuild = bool(decision.impact.rebuild)
         wiped = {Harm.DATA_LOSS, Harm.DOWNTIME} if change.rebuild else set()
