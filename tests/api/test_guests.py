@@ -33,8 +33,12 @@ def handle_of(api, stack, name="handle"):
 
 
 def test_a_handles_token_signals_that_handle_and_does_nothing_else(api):
-    stack = api.begin(waiting(other=resource("OS::Heat::WaitConditionHandle")))
-    (url, token), (other_url, _) = handle_of(api, stack), handle_of(api, stack, "other")
+    # Only a running operation records a signal's event, so a second wait keeps it running.
+    other_wait = resource("OS::Heat::WaitCondition", handle=ref("other"), timeout=600)
+    other = resource("OS::Heat::WaitConditionHandle")
+    stack = api.begin(waiting(other=other, other_wait=other_wait))
+    url, token = handle_of(api, stack)
+    other_url, other_token = handle_of(api, stack, "other")
     home = url.partition("/resources/")[0]
     for method, refused in [
         ("POST", other_url),
@@ -50,9 +54,10 @@ def test_a_handles_token_signals_that_handle_and_does_nothing_else(api):
     assert api.get(f"{stack}/resources/handle/metadata") == {"metadata": {}}
 
     assert send("POST", url, {"reason": "ready"}, token).status == 200
-    api.settles(stack, "CREATE_COMPLETE")
-    [event] = api.events(stack, "resource_action=SIGNAL")
+    [event] = eventually(lambda: api.events(stack, "resource_action=SIGNAL"))
     assert event["resource_status_reason"] == "Signal: status:SUCCESS reason:ready"
+    assert send("POST", other_url, {}, other_token).status == 200
+    api.settles(stack, "CREATE_COMPLETE")
     api.delete(stack)
     assert send("POST", url, headers=token).status == 401
 
